@@ -1,0 +1,1 @@
+"""The driver that keeps only the newest frame."""

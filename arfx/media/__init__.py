@@ -1,0 +1,1 @@
+"""Frames, and the files and devices they come from."""

@@ -1,0 +1,121 @@
+"""One picture in its own pixel format, with its time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from arfx.errors import ArfxError
+from arfx.geometry import Box, Pixels
+from arfx.media.color import SRGB, ColorSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Either one (H, W, 3) RGB array, or Y, U and V planes.
+
+    The planes may belong to a decoder or a caller: `copy` before `write`.
+    """
+
+    planes: tuple[Pixels, ...]
+    color: ColorSpec = SRGB
+    time: float | None = None  # seconds; None for a still
+    alpha: Pixels | None = None  # (H, W), straight, 0 to color.peak
+
+    @classmethod
+    def of(cls, picture: "Frame | Pixels", time: float | None = None) -> "Frame":
+        """What the library accepts, a Frame or 8-bit RGB, as a Frame."""
+        if time is not None and not np.isfinite(time):
+            raise ArfxError(f"time must be a finite number of seconds, not {time}")
+        if isinstance(picture, Frame):
+            return picture if time is None else replace(picture, time=time)
+        rgb = np.asarray(picture)
+        if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+            raise ArfxError(
+                f"expected an H x W x 3 uint8 RGB array, not {rgb.dtype} of shape {rgb.shape}"
+            )
+        return cls((np.ascontiguousarray(rgb),), SRGB, time)
+
+    @property
+    def width(self) -> int:
+        return int(self.planes[0].shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.planes[0].shape[0])
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    @cached_property
+    def subsampling(self) -> tuple[int, int]:
+        """Pixels for each chroma sample, across and down: 1 or 2."""
+        rows, columns = self.planes[-1].shape[:2]
+        return 1 + (columns < self.width), 1 + (rows < self.height)
+
+    def read(self, box: Box) -> Pixels:
+        """The (h, w, 3) codes in a box whose top-left corner is even, chroma repeated."""
+        if len(self.planes) == 1:
+            return self.planes[0][box.slices]
+        across, down = self.subsampling
+        window = self._chroma_window(box)
+        chroma = (
+            cv2.resize(plane[window], None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST)
+            for plane in self.planes[1:]
+        )
+        luma = self.planes[0][box.slices]
+        return cv2.merge([luma, *(plane[: box.height, : box.width] for plane in chroma)])
+
+    def write(self, box: Box, codes: Pixels) -> None:
+        """Store codes in place. Writing what `read` gave changes no bit."""
+        if len(self.planes) == 1:
+            self.planes[0][box.slices] = codes
+            return
+        across, down = self.subsampling
+        luma, *chroma = cv2.split(codes)
+        self.planes[0][box.slices] = luma
+        for plane, values in zip(self.planes[1:], chroma, strict=True):
+            target = plane[self._chroma_window(box)]
+            if box.width % across or box.height % down:
+                extra = (0, box.height % down, 0, box.width % across)
+                values = cv2.copyMakeBorder(values, *extra, cv2.BORDER_REPLICATE)
+            target[:] = cv2.resize(values, target.shape[::-1], interpolation=cv2.INTER_AREA)
+
+    def _chroma_window(self, box: Box) -> tuple[slice, slice]:
+        across, down = self.subsampling
+        return (
+            slice(box.top // down, -(-box.bottom // down)),
+            slice(box.left // across, -(-box.right // across)),
+        )
+
+    def to_rgb(self) -> Pixels:
+        """The whole picture as (H, W, 3) 8-bit RGB."""
+        return self.color.decode(self.read(self.box))
+
+    def map(self, change: Callable[[Pixels], Pixels]) -> "Frame":
+        """A frame made by passing each plane, alpha too, through `change`."""
+        alpha = None if self.alpha is None else change(self.alpha)
+        return replace(self, planes=tuple(map(change, self.planes)), alpha=alpha)
+
+    def copy(self) -> "Frame":
+        return self.map(np.ndarray.copy)
+
+    def showing(self, rgb: Pixels) -> "Frame":
+        """An opaque frame of this format and time, showing 8-bit sRGB of the same size."""
+        frame = self.map(lambda plane: np.full(plane.shape, self.color.peak, plane.dtype))
+        frame.write(self.box, self.color.encode(rgb))
+        return frame
+
+    def filled(self, rgb: tuple[int, int, int]) -> "Frame":
+        """An opaque frame of this format and time, in one 8-bit sRGB colour."""
+        codes = self.color.encode(np.array([[rgb]], np.uint8))[0, 0]
+        values = [codes] if len(self.planes) == 1 else codes
+        planes = tuple(
+            np.tile(np.full_like(plane[:1], value), (len(plane),) + (1,) * (plane.ndim - 1))
+            for plane, value in zip(self.planes, values, strict=True)
+        )
+        alpha = None if self.alpha is None else np.full_like(self.alpha, self.color.peak)
+        return replace(self, planes=planes, alpha=alpha)

@@ -1,0 +1,1 @@
+"""OpenGL: the context, the canvas and what draws on it."""

@@ -1,0 +1,1 @@
+"""From landmarks to blendshapes, signals and events."""

@@ -1,0 +1,1 @@
+"""From frames to scenes: faces, hands and the person mask."""
