@@ -1,0 +1,109 @@
+"""Turned squares of a frame, and their pictures, sampled straight from the frame's planes."""
+
+import math
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from arfx.geometry import Floats, Pixels
+from arfx.media.frame import Frame
+
+
+class Region(NamedTuple):
+    """A square in frame pixels. Its rows run along `angle`: radians, clockwise on screen."""
+
+    x: float
+    y: float
+    size: float
+    angle: float = 0.0
+
+    @classmethod
+    def around(cls, points: Floats, angle: float = 0.0) -> Self:
+        """The smallest square at this angle that is centred on the points' box."""
+        cos, sin = math.cos(angle), math.sin(angle)
+        turned = np.array([[cos, sin], [-sin, cos]]) @ points[:, :2].T
+        (left, top), (right, bottom) = turned.min(1).tolist(), turned.max(1).tolist()
+        x, y = (left + right) / 2, (top + bottom) / 2
+        return cls(cos * x - sin * y, sin * x + cos * y, max(right - left, bottom - top), angle)
+
+    @classmethod
+    def covering(cls, frame: Frame, angle: float = 0.0) -> Self:
+        return cls(frame.width / 2, frame.height / 2, max(frame.width, frame.height), angle)
+
+    def grown(self, scale: float, down: float = 0.0) -> "Region":
+        """Moved along its own downward axis by a share of its size, then scaled."""
+        shift = down * self.size
+        x, y = self.x - shift * math.sin(self.angle), self.y + shift * math.cos(self.angle)
+        return Region(x, y, self.size * scale, self.angle)
+
+    def distance(self, other: "Region") -> float:
+        """Between the centres, as a share of the mean size."""
+        return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.size + other.size)
+
+    def to_frame(self, side: float) -> Floats:
+        """2x3, from pixel coordinates in a crop of this many pixels a side to the frame's."""
+        cos, sin = math.cos(self.angle) * self.size, math.sin(self.angle) * self.size
+        return np.array(
+            [
+                [cos / side, -sin / side, self.x - (cos - sin) / 2],
+                [sin / side, cos / side, self.y - (sin + cos) / 2],
+            ]
+        )
+
+    def place(self, points: Floats, side: float) -> Floats:
+        """2D or 3D points in a crop's pixels, in the frame's."""
+        affine = self.to_frame(side)
+        if points.shape[-1] == 2:
+            placed: Floats = points @ affine[:, :2].T + affine[:, 2]
+            return placed
+        matrix = np.zeros((3, 4))
+        matrix[:2, (0, 1, 3)], matrix[2, 2] = affine, self.size / side
+        return cv2.transform(points[None], matrix)[0]
+
+
+def direction(start: Floats, end: Floats) -> float:
+    """The angle of a Region whose rows run from one point towards another."""
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
+def crop(frame: Frame, region: Region, side: int, *, black: bool = False) -> Pixels:
+    """The region as (side, side, 3) 8-bit RGB."""
+    return sample(frame, region.to_frame(side), (side, side), black=black)
+
+
+def sample(frame: Frame, to_frame: Floats, size: tuple[int, int], *, black: bool = False) -> Pixels:
+    """An 8-bit RGB picture of `size` (width, height) that `to_frame` (2x3) lays on the frame.
+
+    Beyond the frame its edge repeats, or it is black.
+    """
+    nothing = frame.color.to_codes[:3, 3].tolist() if black else [None] * 3
+    if len(frame.planes) == 1:
+        return frame.color.decode(_warp(frame.planes[0], to_frame, size, nothing[0]))
+    to_chroma = to_frame / np.array(frame.subsampling)[:, None]
+    affines = to_frame, to_chroma, to_chroma
+    codes = cv2.merge(list(map(_warp, frame.planes, affines, [size] * 3, nothing)))
+    return frame.color.decode(codes)
+
+
+def sample_gray(frame: Frame, to_frame: Floats, size: tuple[int, int]) -> Pixels:
+    """Like `sample`, but only 8-bit brightness, in the frame's own range and transfer."""
+    codes = _warp(frame.planes[0], to_frame, size, None)
+    if codes.ndim == 3:
+        codes = cv2.cvtColor(codes, cv2.COLOR_RGB2GRAY)
+    if frame.color.depth > 8:
+        codes = cv2.convertScaleAbs(codes, alpha=255 / frame.color.peak)
+    return codes
+
+
+def _warp(plane: Pixels, to_plane: Floats, size: tuple[int, int], beyond: float | None) -> Pixels:
+    # OpenCV counts from the centre of the first pixel, arfx from its corner.
+    (a, b, x), (c, d, y) = to_plane.tolist()
+    return cv2.warpAffine(
+        plane,
+        np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]]),
+        size,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE if beyond is None else cv2.BORDER_CONSTANT,
+        borderValue=(beyond or 0,) * 3,
+    )
