@@ -99,11 +99,20 @@ class Morph:
     @classmethod
     def from_dense(cls, positions: Floats, normals: Floats | None = None) -> Self:
         """From offsets for every vertex. Exporters leave rounding noise on the still ones."""
-        moved = (np.abs(positions) > 1e-7).any(axis=1)
+        moved = np.abs(positions) @ np.ones(3, np.float32) > 1e-7
         if normals is not None:
-            moved |= (np.abs(normals) > 1e-3).any(axis=1)
+            moved |= np.abs(normals) @ np.ones(3, np.float32) > 1e-3
             normals = normals[moved].astype(np.float32)
         return cls(np.flatnonzero(moved), positions[moved].astype(np.float32), normals)
+
+    def taking(self, used: Ints) -> "Morph":
+        """The same morph, for a primitive made of these vertices of its own."""
+        if not len(self.vertices):
+            return self
+        rows = np.searchsorted(self.vertices, used).clip(max=len(self.vertices) - 1)
+        moved = np.flatnonzero(self.vertices[rows] == used)
+        normals = None if self.normals is None else self.normals[rows[moved]]
+        return Morph(moved.astype(np.int32), self.positions[rows[moved]], normals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,7 +198,7 @@ class Model:
         return Pose(world, weights, self.materials)
 
     def points(self, pose: Pose, index: int, primitive: Primitive) -> Floats:
-        """Where a primitive of node `index` lies in the model's space. For measuring: it is slow."""
+        """Where a primitive of node `index` lies in the model's space. Slow: for measuring."""
         points = np.column_stack([primitive.positions, np.ones(len(primitive.positions))])
         for morph, weight in zip(primitive.morphs, pose.weights.get(index, ()), strict=True):
             if weight:
