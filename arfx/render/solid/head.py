@@ -22,7 +22,7 @@ _ANCHORS: dict[Anchor, tuple[Floats, int | None]] = {
     "nose": (canonical.VERTICES[4], 4),
     "ear_left": (np.array([0.08, 0.004, -0.04]), 454),
     "ear_right": (np.array([-0.08, 0.004, -0.04]), 234),
-    "crown": (_CENTRE + (0, _RADII[1], 0), None),
+    "crown": (_CENTRE + _RADII * (0, 1, 0), None),
     "chin": (canonical.VERTICES[152], 152),
 }
 ANCHORS = {name: point for name, (point, _) in _ANCHORS.items()}
