@@ -1,0 +1,69 @@
+"""What videos, stills and image sequences have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from fractions import Fraction
+from pathlib import Path
+
+from arfx.errors import ArfxError
+from arfx.media.convert import ColorTags
+from arfx.media.frame import Frame
+
+MAX_SIDE = 8192  # 8K
+DEFAULT_RATE = Fraction(25)
+# Times closer than this are the same time.
+INSTANT = 1e-6
+
+
+class Source(ABC):
+    """Footage on disk. It holds no file open, and any number of readings may run at once."""
+
+    path: Path
+    first: Frame  # every frame has its size and format
+    rate = DEFAULT_RATE  # frames a second, as declared; the frames' times are what counts
+    time_base: Fraction | None = None  # the unit of those times
+    duration: float | None = None
+    pixel_aspect = Fraction(1)  # a pixel's width over its height
+    icc_profile: bytes | None = None  # None for sRGB
+    color_tags: ColorTags | None = None
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.notes: list[str] = []  # what the user should hear; reading adds to it
+
+    @property
+    def is_still(self) -> bool:
+        return self.first.time is None
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.path]
+
+    @abstractmethod
+    def frames(
+        self, start: float | None = None, end: float | None = None
+    ) -> Generator[Frame, None, None]:
+        """Upright frames, as stored, with start <= time < end. Times never run backwards."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A digest of the pictures, which a renamed copy shares."""
+
+    def note(self, text: str) -> None:
+        if (line := f"{self.path}: {text}") not in self.notes:
+            self.notes.append(line)
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE:
+        raise ArfxError(
+            f"{path}: {width} x {height} is above the limit of 8K ({MAX_SIDE} pixels a side)"
+        )
+
+
+def is_before(time: float, limit: float | None) -> bool:
+    return limit is not None and time < limit - INSTANT
+
+
+def is_past(time: float, limit: float | None) -> bool:
+    return limit is not None and time >= limit - INSTANT

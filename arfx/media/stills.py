@@ -1,0 +1,198 @@
+"""Reading and writing one picture."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
+
+from arfx.errors import ArfxError
+from arfx.geometry import Pixels
+from arfx.media.color import SRGB, ColorSpec
+from arfx.media.convert import ColorTags, Orientation
+from arfx.media.frame import Frame
+from arfx.media.source import MAX_SIDE, check_size
+from arfx.media.standard import SRGB_PROFILE, flattened, to_srgb
+
+pillow_heif.register_heif_opener(thumbnails=False)
+
+FORMATS = {
+    ".png": "PNG",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".webp": "WEBP",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+    ".heic": "HEIF",
+    ".heif": "HEIF",
+    ".avif": "AVIF",
+    ".bmp": "BMP",
+}
+HOLD_ALPHA = {"PNG", "WEBP", "TIFF", "HEIF", "AVIF"}
+HOLD_EXACTLY = {"PNG", "WEBP", "TIFF", "BMP"}
+_SAVING: dict[str, dict[str, Any]] = {
+    "PNG": {"compress_level": 3},
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"quality": 95, "exact": True},
+    "TIFF": {"compression": "tiff_adobe_deflate"},
+}
+_READ = sorted({*FORMATS.values(), "PPM", "JPEG2000"})
+_ORIENTATIONS = {
+    2: Orientation(False, True, False),
+    3: Orientation(False, True, True),
+    4: Orientation(False, False, True),
+    5: Orientation(True, False, False),
+    6: Orientation(True, True, False),
+    7: Orientation(True, True, True),
+    8: Orientation(True, False, True),
+}
+_TAG = ExifTags.Base
+# All else is left out: maker notes can hold the place and a preview of the source.
+_KEPT_TAGS = (_TAG.Make, _TAG.Model, _TAG.DateTime, _TAG.Artist, _TAG.Copyright)
+_KEPT_DETAILS = (_TAG.DateTimeOriginal, _TAG.OffsetTimeOriginal)
+
+
+class Picture(NamedTuple):
+    frame: Frame
+    icc_profile: bytes | None = None
+    exif: Image.Exif | None = None
+
+
+def is_picture(path: Path) -> bool:
+    try:
+        with open_picture(path):
+            return True
+    except _UnknownFormat:
+        return False
+
+
+class _UnknownFormat(ArfxError):
+    pass
+
+
+@contextmanager
+def open_picture(path: Path) -> Iterator[Image.Image]:
+    """Only the header is read. Faults in the block are reported as the file's."""
+    with path.open("rb") as file:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                image = Image.open(file, formats=_READ)
+            check_size(path, *image.size)
+            yield image
+        except UnidentifiedImageError as error:
+            raise _UnknownFormat(f"{path}: not a picture that arfx reads") from error
+        except Image.DecompressionBombError as error:
+            raise ArfxError(f"{path}: above the limit of 8K ({MAX_SIDE} pixels a side)") from error
+        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+            raise ArfxError(f"{path}: damaged or cut off ({str(error).strip()})") from error
+
+
+def read_picture(path: Path) -> Picture:
+    """Upright RGB at the file's own depth, in the colours of the profile that comes with it."""
+    with open_picture(path) as image:
+        profile, exif = image.info.get("icc_profile"), image.getexif()
+        orientation = _ORIENTATIONS.get(exif.get(_TAG.Orientation, 1), Orientation())
+        exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)  # while it is open
+        deep = _is_deep(image)
+        image.load()
+        if deep:
+            frame = _read_deep(path, image, orientation)
+        else:
+            frame = from_image(ImageOps.exif_transpose(image))
+        if nclx := image.info.get("nclx_profile"):
+            tags = ColorTags(0, nclx["color_primaries"], nclx["transfer_characteristics"])
+            frame = frame if profile else replace(frame, color=tags.describe(frame.color))
+        # Bytes 16 to 19 of a profile name its colour space.
+        return Picture(frame, profile if profile and profile[16:20] == b"RGB " else None, exif)
+
+
+def from_image(image: Image.Image) -> Frame:
+    if image.mode in ("CMYK", "L") and (profile := image.info.get("icc_profile")):
+        try:
+            converted = ImageCms.profileToProfile(
+                image, io.BytesIO(profile), SRGB_PROFILE, outputMode="RGB"
+            )
+        except ImageCms.PyCMSError:  # viewers ignore a profile that doesn't fit, too
+            converted = None
+        image = converted or image
+    return _from_array(np.array(image.convert("RGBA" if image.has_transparency_data else "RGB")))
+
+
+def _is_deep(image: Image.Image) -> bool:
+    """Pillow would drop the low 8 bits of these."""
+    layout = str(image.tile[0].args) if isinstance(image, ImageFile) and image.tile else ""
+    deep = ";16" in layout and image.format in ("PNG", "TIFF") and image.mode != "CMYK"
+    return deep or image.mode.startswith("I;16") or image.info.get("bit_depth", 8) > 8
+
+
+def _read_deep(path: Path, image: Image.Image, orientation: Orientation) -> Frame:
+    if image.format == "HEIF":
+        return _from_array(np.array(pillow_heif.open_heif(path, convert_hdr_to_8bit=False)))
+    values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if values is None:
+        raise ValueError("its 16-bit pixels do not decode")
+    frame = _from_array(_swap_red_and_blue(values))
+    return frame if image.format == "TIFF" else orientation.apply(frame)  # libtiff has turned it
+
+
+def _swap_red_and_blue(values: Pixels) -> Pixels:
+    return values if values.ndim == 2 else values[..., [2, 1, 0, 3][: values.shape[2]]]
+
+
+def _from_array(values: Pixels) -> Frame:
+    if values.ndim == 2:
+        values = np.dstack([values] * 3)
+    alpha = values[..., 3].copy() if values.shape[2] == 4 else None
+    color = SRGB if values.dtype == np.uint8 else ColorSpec(depth=16)
+    return Frame((np.ascontiguousarray(values[..., :3]),), color, None, alpha)
+
+
+def encode_picture(
+    picture: Picture, suffix: str, *, lossless: bool = False, keep_location: bool = False
+) -> bytes:
+    """The bytes of a file of that suffix. 16 bits are kept in PNG and TIFF."""
+    kind = FORMATS[suffix.lower()]
+    frame, profile, exif = picture
+    if kind not in HOLD_ALPHA:
+        frame = flattened(frame)
+    deep = frame.color.depth > 8 and kind in ("PNG", "TIFF")
+    if kind == "BMP" or (deep and kind == "TIFF"):  # their writers embed no profile
+        frame, profile = to_srgb(frame, profile, deep=deep), None
+    else:
+        frame = to_srgb(frame, deep=deep)
+    values = frame.planes[0] if frame.alpha is None else np.dstack([frame.planes[0], frame.alpha])
+    if deep:
+        kinds = [cv2.IMAGE_METADATA_ICCP] if profile else []
+        extras = [np.frombuffer(profile, np.uint8)] if profile else []
+        return cv2.imencodeWithMetadata(suffix, _swap_red_and_blue(values), kinds, extras)[
+            1
+        ].tobytes()
+    options = dict(_SAVING.get(kind, {"quality": 90}))
+    if kind == "WEBP":
+        options["lossless"] = lossless
+    if profile:
+        options["icc_profile"] = profile
+    if exif and kind != "TIFF":
+        options["exif"] = _kept(exif, keep_location).tobytes()
+    stored = io.BytesIO()
+    Image.fromarray(values).save(stored, kind, **options)
+    return stored.getvalue()
+
+
+def _kept(exif: Image.Exif, keep_location: bool) -> Image.Exif:
+    kept = Image.Exif()
+    kept.update({tag: exif[tag] for tag in _KEPT_TAGS if isinstance(exif.get(tag), str)})
+    details = exif.get_ifd(ExifTags.IFD.Exif)
+    if found := {tag: details[tag] for tag in _KEPT_DETAILS if isinstance(details.get(tag), str)}:
+        kept[ExifTags.IFD.Exif] = found
+    if keep_location and (place := exif.get_ifd(ExifTags.IFD.GPSInfo)):
+        kept[ExifTags.IFD.GPSInfo] = place
+    return kept
