@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Lock
 
 import flatbuffers
@@ -74,7 +75,7 @@ def cut(contents: bytes, inputs: Sequence[int], outputs: Sequence[int]) -> bytes
 @contextmanager
 def _stderr_closed() -> Iterator[None]:
     """LiteRT announces its delegate from C++, and has no switch for that."""
-    with _STDERR_LOCK, open(os.devnull, "wb") as nowhere:
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
         stderr = os.dup(2)
         os.dup2(nowhere.fileno(), 2)
         try:

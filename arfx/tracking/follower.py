@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Generic, Protocol, TypeVar
 
+from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.tracking.region import Region
 
 # Regions are half as wide again as what they hold, so nearer than this they hold the same thing.
 _SAME_PLACE = 0.2
-_MEMORY_SECONDS = 2.0
+_APART = 0.7
+_PLACE_SECONDS = 2.0  # for this long, where something was lost says where it will return
+_MEMORY_SECONDS = 30.0
+_MOST_REMEMBERED = 32
 
 
 class Sighting(Protocol):
@@ -26,62 +30,112 @@ class Sighting(Protocol):
 S = TypeVar("S", bound=Sighting)
 
 
-@dataclass
+@dataclass(eq=False)
 class Track(Generic[S]):
     id: int
     sighting: S
+    look: Floats | None  # its usual appearance
     unseen: float = 0.0  # seconds
 
 
 class Follower(Generic[S]):
     """Each frame, call `follow`, then `admit` if a detector ran, then read `tracks`."""
 
-    def __init__(self, measure: Callable[[Frame, Region], S | None], limit: int) -> None:
+    def __init__(
+        self,
+        measure: Callable[[Frame, Region], S | None],
+        limit: int,
+        look: Callable[[S], Floats] | None = None,
+    ) -> None:
+        """`look` describes appearance as a vector. Things over a distance of 1 apart are unlike."""
         self.tracks: list[Track[S]] = []
         self.lost: list[Track[S]] = []
-        self._measure, self._limit, self._ids = measure, limit, count()
+        self._measure, self._limit, self._look, self._ids = measure, limit, look, count()
 
     @property
     def full(self) -> bool:
         return len(self.tracks) >= self._limit
 
     def reset(self) -> None:
-        self.tracks, self.lost, self._ids = [], [], count()
+        self.forget()
+        self._ids = count()
 
-    def follow(self, frame: Frame, elapsed: float) -> None:
-        """Measure everything again where it last was, `elapsed` seconds ago."""
-        before, self.tracks = self.tracks, []
+    def forget(self) -> None:
+        """Drop everything, and give none of its ids again."""
+        self.tracks, self.lost = [], []
+
+    def follow(
+        self,
+        frame: Frame,
+        elapsed: float,
+        again: Callable[[Frame, Track[S]], S | None] | None = None,
+    ) -> None:
+        """Measure everything where it was `elapsed` seconds ago, by `again` if that is given."""
+        seen, before = [], self.tracks
         for track in before:
-            sighting = self._measure(frame, track.sighting.region)
-            if sighting and not self.holds(sighting.region):
+            sighting = again(frame, track) if again else self._measure(frame, track.sighting.region)
+            if sighting:
+                seen.append((track, sighting))
+        # When two cross, both regions settle on the one in front. The better match keeps it.
+        if len(seen) > 1:
+            seen.sort(key=lambda pair: self._mismatch(*pair))
+        self.tracks = []
+        for track, sighting in seen:
+            if not self.holds(sighting.region):
                 track.sighting = sighting
                 self.tracks.append(track)
-            else:
-                self.lost.append(track)
+        self.tracks.sort(key=lambda track: track.id)
+        self._learn_looks(elapsed)
+
+        self.lost += [track for track in before if track not in self.tracks]
         for track in self.lost:
             track.unseen += elapsed
-        self.lost = [track for track in self.lost if track.unseen < _MEMORY_SECONDS]
+        recent = self.lost[-_MOST_REMEMBERED:]
+        self.lost = [track for track in recent if track.unseen < _MEMORY_SECONDS]
 
     def admit(self, frame: Frame, regions: Iterable[Region]) -> None:
         """Start following what these regions hold, in this order, while there is room."""
         for region in regions:
             if self.full:
                 return
-            sighting = None if self.holds(region) else self._measure(frame, region)
-            if sighting and not self.holds(sighting.region):
-                self.tracks.append(Track(self._identify(sighting), sighting))
-        self.tracks.sort(key=lambda track: track.id)
+            if not self.holds(region) and (sighting := self._measure(frame, region)):
+                self.add(sighting)
+
+    def add(self, sighting: S) -> None:
+        """Follow this, under the id of the lost thing that it matches or a new one."""
+        if self.holds(sighting.region):
+            return
+        track = min(self.lost, key=lambda lost: self._mismatch(lost, sighting), default=None)
+        if track and self._mismatch(track, sighting) < 1:
+            self.lost.remove(track)
+            track.sighting, track.unseen = sighting, 0.0
+        else:
+            track = Track(next(self._ids), sighting, self._look(sighting) if self._look else None)
+        self.tracks = sorted([*self.tracks, track], key=lambda track: track.id)
+
+    def drop(self, track: Track[S]) -> None:
+        self.tracks.remove(track)
+        self.lost.append(track)
 
     def holds(self, region: Region) -> bool:
         return any(region.distance(track.sighting.region) < _SAME_PLACE for track in self.tracks)
 
-    def _identify(self, sighting: S) -> int:
-        def distance(track: Track[S]) -> float:
-            last = track.sighting.region
-            return last.distance(sighting.region) + abs(math.log(last.size / sighting.region.size))
+    def _mismatch(self, track: Track[S], sighting: S) -> float:
+        """Under 1 for what is probably the same thing."""
+        last, region = track.sighting.region, sighting.region
+        moved = last.distance(region) + abs(math.log(last.size / region.size))
+        place = moved / 1.5 if track.unseen < _PLACE_SECONDS else math.inf
+        if self._look is None or track.look is None:
+            return place
+        difference = self._look(sighting) - track.look
+        return math.sqrt(difference @ difference) + 0.4 * min(place, 1)
 
-        nearest = min(self.lost, key=distance, default=None)
-        if nearest is None or distance(nearest) > 1.5:
-            return next(self._ids)
-        self.lost = [track for track in self.lost if track is not nearest]
-        return nearest.id
+    def _learn_looks(self, elapsed: float) -> None:
+        """Slowly, and only while apart, so that one passing in front is not learnt."""
+        for track in self.tracks:
+            others = (other.sighting.region for other in self.tracks if other is not track)
+            apart = all(track.sighting.region.distance(other) > _APART for other in others)
+            if self._look and track.look is not None and apart:
+                track.look = track.look + (self._look(track.sighting) - track.look) * min(
+                    elapsed, 1
+                )

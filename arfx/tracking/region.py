@@ -53,13 +53,15 @@ class Region(NamedTuple):
 
     def place(self, points: Floats, side: float) -> Floats:
         """2D or 3D points in a crop's pixels, in the frame's."""
-        affine = self.to_frame(side)
-        if points.shape[-1] == 2:
-            placed: Floats = points @ affine[:, :2].T + affine[:, 2]
-            return placed
-        matrix = np.zeros((3, 4))
-        matrix[:2, (0, 1, 3)], matrix[2, 2] = affine, self.size / side
-        return cv2.transform(points[None], matrix)[0]
+        matrix = self.to_frame(side)
+        if points.shape[-1] == 3:
+            (a, b, x), (c, d, y) = matrix.tolist()
+            matrix = np.array([[a, b, 0, x], [c, d, 0, y], [0, 0, self.size / side, 0]])
+        return cv2.transform(points.reshape(1, -1, points.shape[-1]), matrix).reshape(points.shape)
+
+    def locate(self, points: Floats, side: float) -> Floats:
+        """(N, 2) points in the frame's pixels, in a crop's."""
+        return cv2.transform(points[None], cv2.invertAffineTransform(self.to_frame(side)))[0]
 
 
 def direction(start: Floats, end: Floats) -> float:

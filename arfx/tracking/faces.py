@@ -1,0 +1,121 @@
+"""Faces through time: who is there, steady landmarks, pose and size."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from arfx.errors import ArfxError, suggest
+from arfx.geometry import Camera, Floats
+from arfx.media.frame import Frame
+from arfx.scene import Face, Scene
+from arfx.tracking.changes import Changes
+from arfx.tracking.finder import FaceFinder
+from arfx.tracking.follower import Track
+from arfx.tracking.landmarker import Landmarker
+from arfx.tracking.pose import fit_pose
+from arfx.tracking.sighting import FaceSighting, face_region
+from arfx.tracking.size import HeadSize
+from arfx.tracking.stabilizer import Stabilizer
+
+BACKENDS = ("litert", "mediapipe")
+MOST_FACES = 64
+_USUAL_FRAME_SECONDS = 1 / 30
+
+
+class Measured(NamedTuple):
+    landmarks: Floats
+    confidence: float
+
+
+class FaceTracker:
+    """The face half of Tracker, without signals."""
+
+    def __init__(
+        self,
+        max_faces: int = 4,
+        *,
+        backend: str = "litert",
+        pupil_distance: float | None = None,
+        search_interval: int = 1,
+    ) -> None:
+        """While no face is in view, only one frame in `search_interval` is searched."""
+        if not isinstance(max_faces, int | np.integer) or not 1 <= max_faces <= MOST_FACES:
+            raise ArfxError(f"max_faces must be a whole number, 1 to {MOST_FACES}, not {max_faces}")
+        if backend not in BACKENDS:
+            raise ArfxError(f"there is no tracker {backend!r}. {suggest(backend, BACKENDS)}")
+        if pupil_distance is not None and not 40 <= pupil_distance <= 80:
+            raise ArfxError(f"pupil_distance is in millimetres, 40 to 80, not {pupil_distance}")
+        self._finder = (
+            FaceFinder(max_faces, search_interval) if backend == "litert" else Landmarker(max_faces)
+        )
+        self._pupil_distance = pupil_distance
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything, as before another video."""
+        self._finder.follower.reset()
+        self._changes = Changes()
+        self._last: Scene | None = None
+        self._stabilizers: dict[int, Stabilizer] = {}
+        self._sizes: dict[int, HeadSize] = {}
+
+    @property
+    def raw(self) -> dict[int, Floats]:
+        """The last frame's landmarks as the network gave them, by face id."""
+        return {track.id: track.sighting.landmarks for track in self._finder.follower.tracks}
+
+    def track(self, frame: Frame) -> Scene:
+        if frame.time is None or (self._last and self._last.time is None):
+            self.reset()
+        last, finder = self._last, self._finder
+        cut = self._changes.update(frame)
+        if last is None or last.camera != (frame.width, frame.height):
+            cut = last is not None
+            finder.follower.forget()
+            finder.start(frame)
+        else:
+            before = {track.id: track.sighting for track in finder.follower.tracks}
+            elapsed = (frame.time or 0) - (last.time or 0)
+            finder.follow(frame, elapsed if elapsed > 0 else _USUAL_FRAME_SECONDS)
+            # A flash, a whip pan or something passing close changes the picture but not the face.
+            cut = cut and not any(_same(before[t.id], t.sighting) for t in finder.follower.tracks)
+            if cut:
+                finder.follower.forget()
+            finder.look_for_more(frame, self._changes, cut=cut)
+
+        camera = Camera(frame.width, frame.height)
+        faces = tuple(self._face(track, camera) for track in finder.follower.tracks)
+        self._stabilizers = {face.id: self._stabilizers[face.id] for face in faces}
+        remembered = finder.follower.tracks + finder.follower.lost
+        self._sizes = {t.id: self._sizes[t.id] for t in remembered if t.id in self._sizes}
+        self._last = Scene(frame.width, frame.height, frame.time, faces, cut=cut)
+        return self._last
+
+    def follow(self, frame: Frame, landmarks: Floats) -> Measured | None:
+        """Measure a face that a neighbouring frame, earlier or later, showed at `landmarks`."""
+        sighting = self._finder.measure(frame, face_region(landmarks))
+        return Measured(sighting.landmarks, sighting.confidence) if sighting else None
+
+    def close(self) -> None:
+        self._finder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _face(self, track: Track[FaceSighting], camera: Camera) -> Face:
+        sighting = track.sighting
+        if track.id in self._stabilizers:
+            self._stabilizers[track.id].update(sighting.landmarks, sighting.patch)
+        else:
+            self._stabilizers[track.id] = Stabilizer(sighting.landmarks, sighting.patch)
+            self._sizes.setdefault(track.id, HeadSize(self._pupil_distance))
+        pose, landmarks = fit_pose(self._stabilizers[track.id].steady, camera)
+        scale = self._sizes[track.id].update(landmarks, pose, camera)
+        return Face(track.id, landmarks, pose, sighting.confidence, scale)
+
+
+def _same(before: FaceSighting, now: FaceSighting) -> bool:
+    return bool(np.linalg.norm(now.look - before.look) < 0.25)
