@@ -35,6 +35,8 @@ class Light(NamedTuple):
     direction: tuple[float, float, float] = (0.0, 0.5, 0.866)  # to the light, in camera space
     key: Rgb = (0.5, 0.5, 0.5)
     ambient: Rgb = (0.45, 0.45, 0.45)
+    softness: float = 0.0  # of the footage: the sigma of its blur, in pixels
+    grain: float = 0.0  # of the footage: the deviation of its noise, in a 0 to 1 signal
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,10 @@ from arfx.errors import ArfxError
 from arfx.geometry import Box, Pixels
 from arfx.media.color import SRGB, ColorSpec
 
+# glibc keeps freed blocks for reuse up to the size of the largest it has seen. Until then every
+# picture-sized array is mapped afresh, and its page faults cost more than the work done on it.
+np.empty(30 << 20, np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:

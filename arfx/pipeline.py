@@ -1,0 +1,173 @@
+"""Track a frame, then run the effects on it, stage by stage."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from time import perf_counter
+from typing import Self, overload
+
+import numpy as np
+
+from arfx.errors import ArfxError
+from arfx.geometry import Pixels
+from arfx.media.frame import Frame
+from arfx.plugin.effect import Effect
+from arfx.plugin.loader import blaming
+from arfx.plugin.look import EffectLike, gather
+from arfx.plugin.manifest import OVERLAY_STAGES, STAGES
+from arfx.plugin.slot import Slot
+from arfx.render.canvas import Canvas
+from arfx.render.painting import Matte, Painting
+from arfx.scene import Scene
+from arfx.tracking.tracker import Tracker
+
+COVER = (38, 40, 46)  # shown in place of a picture that a failed effect was hiding
+
+
+class Pipeline:
+    """Use it from one thread at a time.
+
+    With `overlay_only` the result is the effects alone, on transparency. An effect's error is
+    raised, unless `on_error` is given: then that is told once, and the effect is switched off.
+    """
+
+    def __init__(
+        self,
+        effects: Iterable[EffectLike] | EffectLike = (),
+        *,
+        tracker: Tracker | None = None,
+        overlay_only: bool = False,
+        on_error: Callable[[ArfxError], None] | None = None,
+    ) -> None:
+        self.effects: list[Slot] = []  # in the order they run
+        self.timings: dict[str, float] = {}  # seconds that each step of the last frame took
+        self._tracker, self._owns_tracker = tracker, tracker is None
+        self._overlay_only, self._on_error = overlay_only, on_error
+        self._canvas = Canvas()
+        self._closed = False
+        try:
+            self.set_effects(effects)
+        except BaseException:
+            self.close()
+            raise
+
+    @overload
+    def process(self, picture: Frame, time: float | None = None) -> Frame: ...
+    @overload
+    def process(self, picture: Pixels, time: float | None = None) -> Pixels: ...
+    def process(self, picture: Frame | Pixels, time: float | None = None) -> Frame | Pixels:
+        """Track and draw. An RGB array gives a new one, RGBA if the effects leave it transparent."""
+        frame = Frame.of(picture, time)
+        if self._tracker is None:
+            self._tracker = Tracker()
+        self._tracker.needs = self.needs
+        result = self.render(frame, self._tracker.track(frame))
+        if isinstance(picture, Frame):
+            return result
+        if result.alpha is not None:
+            return np.dstack([result.to_rgb(), result.alpha])
+        return result.to_rgb().copy() if result is frame else result.to_rgb()
+
+    def render(self, frame: Frame, scene: Scene) -> Frame:
+        """Draw a tracked scene. `frame` is never changed, and is returned if nothing was drawn."""
+        if self._closed:
+            raise ArfxError("this pipeline is closed")
+        self.timings = {}
+        with self._canvas.current():
+            painting = (Matte if self._overlay_only else Painting)(self._canvas, frame)
+            for slot in self.effects:
+                started = perf_counter()
+                if (view := slot.spec.view(scene)) is not None:
+                    scene = self._run(slot, painting, scene, view)
+                self.timings[slot.name] = perf_counter() - started
+            started = perf_counter()
+            result = painting.alone() if isinstance(painting, Matte) else painting.result()
+            self.timings["composite"] = perf_counter() - started
+        return result
+
+    def _run(self, slot: Slot, painting: Painting, scene: Scene, view: Scene) -> Scene:
+        if slot.error is None:
+            try:
+                with blaming(slot.package):
+                    return _apply(slot, painting, scene, view)
+            except ArfxError as error:
+                if self._on_error is None:
+                    raise
+                slot.error = error
+                self._on_error(error)
+        if slot.effect.hides:
+            painting.replace(painting.result().filled(COVER))
+            return replace(scene, faces=(), hands=())
+        return scene
+
+    def set_effects(self, effects: Iterable[EffectLike] | EffectLike) -> None:
+        """Effects that stay as they are keep running. On an error nothing changes."""
+        spare, slots = list(self.effects), []
+        try:
+            for spec in gather(effects).effects:
+                package = spec.package()
+                if self._overlay_only and package.manifest.stage not in OVERLAY_STAGES:
+                    raise ArfxError(f"{package.name} changes the whole picture: it is no overlay")
+                spec = replace(spec, params=package.parse(spec.params))
+                if kept := next((s for s in spare if s.spec == spec and not s.error), None):
+                    spare.remove(kept)
+                slots.append(kept or Slot(spec, self._canvas))
+        except BaseException:
+            spare = [slot for slot in slots if slot not in self.effects]
+            raise
+        else:
+            self.effects = sorted(slots, key=_order)
+        finally:
+            for slot in spare:
+                slot.close()
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """What the effects want tracked besides faces."""
+        return frozenset().union(*(slot.needs for slot in self.effects if not slot.error))
+
+    @property
+    def hides(self) -> bool:
+        return any(slot.effect.hides for slot in self.effects)
+
+    @property
+    def shows_camera(self) -> bool:
+        return all(slot.effect.shows_camera for slot in self.effects)
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        try:
+            self.set_effects(())
+        finally:
+            self._canvas.close()
+            if self._tracker is not None and self._owns_tracker:
+                self._tracker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _order(slot: Slot) -> tuple[int, bool]:
+    """Within a stage a disguise goes first, so that a hat sits on it."""
+    return STAGES.index(slot.package.manifest.stage), not slot.effect.hides
+
+
+def _apply(slot: Slot, painting: Painting, scene: Scene, view: Scene) -> Scene:
+    effect = slot.effect
+    for event in view.events:
+        effect.on_event(event)
+    if type(effect).process is not Effect.process:
+        frame, moved = effect.process(painting.result(), view)
+        painting.replace(frame)
+        if moved is not view:
+            unseen = [face for face in scene.faces if all(face is not f for f in view.faces)]
+            scene = replace(moved, faces=(*moved.faces, *unseen * effect.shows_camera))
+            view = moved
+    masks = [face.occlusion for face in view.faces if face.occlusion] if slot.occluded else []
+    painting.next_overlay(masks)
+    effect.draw(effect.canvas, view)
+    return scene

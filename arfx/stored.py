@@ -1,0 +1,56 @@
+"""Reading the small TOML files that people edit, into typed records."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from arfx.errors import ArfxError, suggest
+
+MAX_TOML_BYTES = 1 << 20
+Record = TypeVar("Record")
+
+
+def read_toml(path: Path, kind: type[Record], *, newest_version: int | None = None) -> Record:
+    """With `newest_version`, the file must state a version, and none newer."""
+    if not path.is_file():
+        raise ArfxError(f"{path}: no such file")
+    if path.stat().st_size > MAX_TOML_BYTES:
+        raise ArfxError(f"{path}: larger than the limit of {MAX_TOML_BYTES >> 20} MB")
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ArfxError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise ArfxError(f"{path}: not valid TOML: {error}") from None
+    if newest_version is not None:
+        version = table.get("version")
+        if type(version) is not int or version < 1:
+            raise ArfxError(f"{path}: its first line must be `version = {newest_version}`")
+        if version > newest_version:
+            raise ArfxError(f"{path}: version {version} needs a newer arfx than this one")
+    return convert(table, kind, str(path))
+
+
+def convert(table: Any, kind: type[Record], where: str) -> Record:
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        message = str(error).replace("$.", "").replace("Object contains unknown field", "no key")
+        if wrong := re.search(r"no key `(.*?)`|Invalid (?:enum )?value '(.*?)'", message):
+            known = set(_words(msgspec.json.schema(kind), keys=wrong[1] is not None))
+            message += f". {suggest(wrong[1] or wrong[2] or '', known - {wrong[1], wrong[2]})}"
+        raise ArfxError(f"{where}: {message}") from None
+
+
+def _words(schema: Any, *, keys: bool) -> Iterator[str]:
+    """Every key, or every named value, that a JSON schema allows anywhere."""
+    if isinstance(schema, dict):
+        yield from map(str, schema.get("properties" if keys else "enum", ()))
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            yield from _words(part, keys=keys)
