@@ -4,7 +4,7 @@ import io
 import warnings
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from arfx.errors import ArfxError
 from arfx.geometry import Pixels
@@ -74,7 +74,7 @@ def decode_image(data: bytes, budget: Budget) -> Pixels:
             image = image.convert("RGBA")
     except ArfxError:
         raise
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise ArfxError("not a PNG, JPEG or WebP image") from error
     except Exception as error:  # Pillow's decoders raise many kinds
         raise ArfxError(f"the image is damaged or too large: {error}") from error

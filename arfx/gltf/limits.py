@@ -30,7 +30,9 @@ LIMITS = {
     "texture pixels": 400_000_000,
     "expression binds": 50_000,
     "spring joints": 4_000,
-    "pairs of spring joint and collider": 200_000,
+    "spring colliders": 1_000,
+    "pairs of spring and collider": 500_000,
+    "node constraints": 1_000,
 }
 
 

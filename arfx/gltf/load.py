@@ -90,6 +90,7 @@ def _nodes(file: schema.Document) -> list[Node]:
     nodes = []
     for index, stored in enumerate(file.nodes):
         node = Node(stored.name[:200], parents.get(index), _matrix(stored))
+        node = replace(node, extensions=stored.extensions)
         if stored.mesh >= 0 and index in shown:
             with within(f"nodes[{index}]"):
                 mesh = pick(file.meshes, stored.mesh, "meshes")

@@ -151,6 +151,7 @@ class Node:
     mesh: int | None = None
     skin: int | None = None  # with one, the joints place the mesh and this node's matrix does not
     weights: tuple[float, ...] = ()  # of the morphs at rest; none means all 0
+    extensions: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,6 +186,13 @@ class Model:
                 node = self.nodes[node].parent
             depths.update(zip(reversed(chain), range(depths[node] + 1, 1 << 31), strict=False))
         return [depths[node] for node in range(len(self.nodes))]
+
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.nodes]
+        for index, node in enumerate(self.nodes):
+            if node.parent is not None:
+                children[node.parent].append(index)
+        return children
 
     def rest_pose(self) -> Pose:
         world = np.array([node.matrix for node in self.nodes], float).reshape(-1, 4, 4)

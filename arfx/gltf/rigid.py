@@ -53,7 +53,7 @@ def rigid_to_glb(data: bytes, suffix: str, folder: Folder) -> bytes:
             for mesh in scene.geometry.values():
                 if material := getattr(mesh.visual, "material", None):
                     mesh.visual.material = _as_plastic(material)
-            glb: bytes = trimesh.exchange.gltf.export_glb(scene)
+            glb: bytes = scene.export(file_type="glb")  # type: ignore[no-untyped-call]
     except Exception as error:  # trimesh's parsers raise whatever the data trips them into
         raise ArfxError(f"not a valid {suffix[1:].upper()} file: {error}") from error
     if resolver.errors:

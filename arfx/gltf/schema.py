@@ -259,6 +259,7 @@ class Node(Json):
     mesh: int = -1
     skin: int = -1
     weights: list[Number] = []
+    extensions: dict[str, Any] = {}
 
 
 class Scene(Json):

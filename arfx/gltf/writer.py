@@ -161,7 +161,7 @@ class _Writer:
             unlit=schema.Json() if material.unlit else None,
             transmission=schema.Factors(material.transmission) if material.transmission else None,
             ior=schema.Factors(ior=material.ior) if material.ior != Material().ior else None,
-            toon=material.toon and self._toon(material.toon),
+            toon=self._toon(material.toon) if material.toon else None,
         )
         used = msgspec.to_builtins(extensions, enc_hook=lambda number: number.tolist())
         for name in used:
@@ -212,4 +212,5 @@ def _node(node: Node) -> schema.Node:
         mesh=-1 if node.mesh is None else node.mesh,
         skin=-1 if node.skin is None else node.skin,
         weights=list(node.weights),
+        extensions=dict(node.extensions),
     )
