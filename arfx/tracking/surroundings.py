@@ -1,0 +1,147 @@
+"""Everything in a scene besides the faces' shapes: hands, people, occlusion and light."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from arfx.geometry import Floats
+from arfx.media.frame import Frame
+from arfx.scene import Face, Scene
+from arfx.tracking.chart import Chart
+from arfx.tracking.hands import HandTracker
+from arfx.tracking.light import LightMeter
+from arfx.tracking.occlusion import Occlusion
+from arfx.tracking.person import PersonFinder
+from arfx.tracking.region import Region
+
+_NEED_HANDS = {"hands", "occlusion"}
+_USUAL_STEP = 1 / 30
+_LONGEST_STEP = 1.0  # after a longer gap, nothing remembered is of use
+_SEARCH_SECONDS = 0.2  # between searches, when hands are wanted for their own sake
+_HAND_VIEW = 3.4  # the width searched for a hand on a face, in face heights
+
+
+@dataclass
+class _Watched:
+    """What is kept about one face."""
+
+    occlusion: Occlusion | None = None
+    meter: LightMeter = field(default_factory=LightMeter)
+    unseen: float = 0.0
+
+
+class Surroundings:
+    def __init__(self) -> None:
+        self._person = PersonFinder()
+        self._faces: dict[int, _Watched] = {}
+        self._last: Scene | None = None
+        self._needs: frozenset[str] = frozenset()
+        self._since_search = 0.0
+        self._searches = 0
+
+    @cached_property
+    def _hands(self) -> HandTracker:
+        return HandTracker()
+
+    def reset(self) -> None:
+        self._last = None
+
+    def read(self, frame: Frame, scene: Scene, needs: Collection[str]) -> Scene:
+        """The scene with what `needs` names: "hands", "person", "occlusion" and "light"."""
+        step = self._step(scene)
+        elapsed = _USUAL_STEP if step is None else step
+        # Each part starts afresh unless it ran on the frame that this one continues.
+        running = frozenset() if step is None else self._needs
+        self._needs = frozenset(needs)
+        if "person" in needs:
+            if "person" not in running:
+                self._person.reset()
+            scene = replace(scene, person=self._person.find(frame, elapsed))
+        if self._needs & _NEED_HANDS:
+            if not running & _NEED_HANDS:
+                self._hands.reset()
+            self._hands.follow(frame, elapsed)
+
+        self._remember(scene, elapsed, running)
+        charts = {
+            face.id: Chart.of(frame, face.landmarks)
+            for face in scene.faces
+            if "occlusion" in needs or ("light" in needs and self._faces[face.id].meter.wants_chart)
+        }
+        views = self._suspect(scene, charts, elapsed) if "occlusion" in needs else []
+        if "hands" in needs:
+            views += self._patrol(frame, scene, step, busy=bool(views))
+        for view in views:
+            self._hands.search(frame, view)
+        if "hands" in needs:
+            hands, events = self._hands.report(None if scene.time is None else elapsed)
+            scene = replace(scene, hands=hands, events=scene.events + events)
+        elif "occlusion" in needs and self._hands.recent:
+            self._hands.keep_near([Region.around(face.landmarks) for face in scene.faces])
+
+        faces = (self._fill(frame, face, charts.get(face.id), elapsed) for face in scene.faces)
+        return replace(scene, faces=tuple(faces))
+
+    def _step(self, scene: Scene) -> float | None:
+        """Seconds since the last frame, or None if this one does not continue it."""
+        last, self._last = self._last, scene
+        if last is None or last.time is None or scene.time is None or scene.cut:
+            return None
+        step = scene.time - last.time
+        if last.camera != scene.camera or abs(step) > _LONGEST_STEP:
+            return None
+        return step if step > 0 else _USUAL_STEP
+
+    def _remember(self, scene: Scene, elapsed: float, running: frozenset[str]) -> None:
+        for watched in self._faces.values():
+            watched.unseen += elapsed
+            if "occlusion" not in running:
+                watched.occlusion = None
+        self._faces = {
+            key: watched
+            for key, watched in self._faces.items()
+            if watched.unseen < 2 * _LONGEST_STEP and running
+        }
+        for face in scene.faces:
+            if face.id not in self._faces:
+                self._faces[face.id] = _Watched()
+            self._faces[face.id].unseen = 0.0
+
+    def _suspect(self, scene: Scene, charts: dict[int, Chart], elapsed: float) -> list[Region]:
+        """Where the cheap test gives cause to look for a hand."""
+        views = []
+        for face in scene.faces:
+            watched, chart = self._faces[face.id], charts[face.id]
+            watched.occlusion = watched.occlusion or Occlusion(chart)
+            if watched.occlusion.watch(face, chart, self._hands.recent, elapsed):
+                views.append(_hand_view(face.landmarks))
+        return views
+
+    def _patrol(
+        self, frame: Frame, scene: Scene, step: float | None, *, busy: bool
+    ) -> list[Region]:
+        """Where to look for hands now. Far people's hands are too small to see in a whole frame."""
+        whole = Region.covering(frame)
+        near = [_hand_view(face.landmarks).grown(1.5) for face in scene.faces]
+        views = [whole, *(view for view in near if view.size < 0.7 * whole.size)]
+        if step is None:
+            self._since_search, self._searches = 0.0, 0
+            return views if scene.time is None else views[:1]
+        self._since_search += step
+        if busy or self._since_search < _SEARCH_SECONDS:
+            return []
+        self._since_search = 0.0
+        self._searches += 1
+        return [views[self._searches % len(views)]]
+
+    def _fill(self, frame: Frame, face: Face, chart: Chart | None, elapsed: float) -> Face:
+        watched = self._faces[face.id]
+        if "occlusion" in self._needs and watched.occlusion and chart:
+            face = replace(face, occlusion=watched.occlusion.mask(face, chart, self._hands.recent))
+        if "light" in self._needs:
+            face = replace(face, light=watched.meter.read(frame, face, chart, elapsed))
+        return face
+
+
+def _hand_view(landmarks: Floats) -> Region:
+    return Region.around(landmarks).grown(_HAND_VIEW, down=0.25)
