@@ -14,8 +14,8 @@ import numpy as np
 from arfx.geometry import Box, Floats, transform
 from arfx.render.canvas import Canvas
 from arfx.render.shader import corners
-from arfx.render.solid.footage import Footage
 from arfx.render.solid.program import Program
+from arfx.scene import Light
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _SOFTWARE_SAMPLES, _GPU_SAMPLES = 300_000, 4_000_000  # what one draw may spend
@@ -43,12 +43,12 @@ class Layer:
         self._sheets: list[tuple[bool, _Sheet]] = []
         self._passes: dict[str, tuple[Program, moderngl.VertexArray]] = {}
 
-    def grid(self, outline: Floats, axis: Floats, footage: Footage, thin: bool) -> Grid | None:
+    def grid(self, outline: Floats, axis: Floats, light: Light, thin: bool) -> Grid | None:
         """Samples over the pixels `outline`, if any are in the picture.
 
         `axis` holds two pixels: the grid's origin, and a point in the direction of its rows.
         """
-        margin = 2 + 2.5 * footage.softness + 0.015 * float(np.ptp(outline, axis=0).max())
+        margin = 2 + 2.5 * light.softness + 0.015 * float(np.ptp(outline, axis=0).max())
         box = Box.around(outline, margin).aligned(2) & self._canvas.frame.box
         if not box.area:
             return None
@@ -66,7 +66,7 @@ class Layer:
         if (high <= low).any():
             return None
         # Soft footage needs fewer samples, and the four taps of the blur can span only so many.
-        softness = max(footage.softness, _SHARPEST)
+        softness = max(light.softness, _SHARPEST)
         affordable = math.sqrt(samples / np.prod(high - low))
         density = min(max(affordable, min(1.2 / softness, 2)), 2.06 / softness, 4)
         low, high = 2 * np.floor(low * density / 2), 2 * np.ceil(high * density / 2)
@@ -80,11 +80,11 @@ class Layer:
         self._drawn = self._use_sheet(grid.size, depth=True)
         return self._drawn.target
 
-    def finish(self, grid: Grid, footage: Footage) -> Box:
+    def finish(self, grid: Grid, light: Light) -> Box:
         """Blend what was drawn onto the canvas, and return the box that it touched."""
         canvas, sheet, size, density = self._canvas, self._drawn, grid.size, grid.density
         canvas.gl.enable_only(moderngl.NOTHING)
-        softness = max(footage.softness, _SHARPEST)
+        softness = max(light.softness, _SHARPEST)
         if density == 1:
             spread = min(softness, 1.0)
             kind = "BLUR" if softness > 0.75 else "EDGES"
@@ -102,7 +102,7 @@ class Layer:
         box = canvas.touch(Box.around(transform(to_pixels, corners(Box(0, 0, 1, 1)))))
         to_clip = to_pixels * 2 / np.array(canvas.camera)[:, None] - (0, 0, 1)
         seed = (canvas.frame.time or 0) * 97 % 61
-        self._run(kind, sheet, size, to_clip, spread=spread, grain=footage.grain, seed=seed)
+        self._run(kind, sheet, size, to_clip, spread=spread, grain=light.grain, seed=seed)
         return box
 
     def _run(

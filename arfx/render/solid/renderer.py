@@ -11,11 +11,10 @@ from arfx.gltf.model import Material, Model, Pose
 from arfx.render.canvas import Canvas
 from arfx.render.shader import corners
 from arfx.render.solid import head, materials
-from arfx.render.solid.footage import CLEAN, Footage
 from arfx.render.solid.layer import Grid, Layer
 from arfx.render.solid.parts import Palette, Part
 from arfx.render.solid.program import Program
-from arfx.scene import Face, Light
+from arfx.scene import Face, Light, Rgb
 
 _NOTHING = Box(0, 0, 0, 0)
 _STUDIO = Light()
@@ -70,7 +69,7 @@ class ModelRenderer:
         light: Light = _STUDIO,
         focal: float | None = None,
         hidden_by: Face | None = None,
-        footage: Footage = CLEAN,
+        behind: Rgb = (0.12, 0.12, 0.12),
         fade: tuple[float, float] | None = None,
     ) -> Box:
         """Draw over what the canvas holds, and return the box that was touched.
@@ -78,6 +77,7 @@ class ModelRenderer:
         `to_camera` is 4x4, from the model's space. `focal`, in pixels, replaces the lens of the
         canvas's camera. The head of `hidden_by` hides what lies behind it. With `fade`, the
         model is whole in front of the first z of its own space, and gone behind the second.
+        `behind` is the usual linear colour behind the model's coloured glass.
         """
         if not self._parts:
             return _NOTHING
@@ -95,7 +95,7 @@ class ModelRenderer:
         near = max(-0.3 * float(points[2].max()), far / 1000)
         pixels = self._project(points, focal, near)
         visible = self._visible(pixels, points[2], near)
-        grid = self._grid(pixels, points[2], visible, near, to_camera, focal, footage)
+        grid = self._grid(pixels, points[2], visible, near, to_camera, focal, light)
         if grid is None:
             return _NOTHING
 
@@ -103,7 +103,7 @@ class ModelRenderer:
         target = self._layer.begin(grid)
         self._canvas.gl.front_face = "cw"  # row 0 is the top
         if hidden_by is not None:
-            self._draw_head(hidden_by, projection, target)
+            self._draw_head(hidden_by, projection)
         if self._joints is not None:
             self._joints.write(matrices)
             self._joints.use(materials.PALETTE_UNIT)
@@ -111,7 +111,7 @@ class ModelRenderer:
             "projection": projection,
             "fade_plane": _fade_plane(to_camera, fade),
             "pixel_angle": 1 / (focal * grid.density),
-            "behind": footage.behind,
+            "behind": behind,
             **_light_uniforms(light),
         }
         for part in self._parts:  # a changed material may need a new program
@@ -122,7 +122,7 @@ class ModelRenderer:
         parts = [self._parts[index] for index in np.argsort(distances) if visible[index]]
         widths = np.linalg.norm(to_camera[:3, 0]), self._canvas.camera.height / focal
         self._draw_parts(parts, pose, matrices, target, (float(widths[0]), widths[1]))
-        return self._layer.finish(grid, footage)
+        return self._layer.finish(grid, light)
 
     def _project(self, points: Floats, focal: float, near: float) -> Floats:
         """(3, N) in camera space to (2, N) pixels."""
@@ -146,7 +146,7 @@ class ModelRenderer:
         near: float,
         to_camera: Floats,
         focal: float,
-        footage: Footage,
+        light: Light,
     ) -> Grid | None:
         if not any(visible):
             return None
@@ -155,7 +155,7 @@ class ModelRenderer:
             outline = corners(self._canvas.frame.box)
         origin, across = to_camera[:3, 3], to_camera[:3, 0]
         axis = self._project(np.column_stack([origin, origin + 1e-3 * across]), focal, near).T
-        return self._layer.grid(outline, axis, footage, self._thin)
+        return self._layer.grid(outline, axis, light, self._thin)
 
     def _projection(self, grid: Grid, focal: float, near: float, far: float) -> Floats:
         """From camera space to the grid's clip space, transposed for GLSL."""
@@ -167,15 +167,13 @@ class ModelRenderer:
         projection[2, 2:] = (far + near) / (near - far), 2 * far * near / (near - far)
         return projection.T
 
-    def _draw_head(self, face: Face, projection: Floats, target: moderngl.Framebuffer) -> None:
+    def _draw_head(self, face: Face, projection: Floats) -> None:
         program, vertices, array = self._head
         points = head.face_points(face, self._canvas.camera)
         vertices.write(head.head_vertices(points).astype(np.float32))
         program.set(projection=projection, pose=face.pose.T)
         self._canvas.gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        target.color_mask = False, False, False, False
         array.render()
-        target.color_mask = True, True, True, True
 
     @cached_property
     def _head(self) -> tuple[Program, moderngl.Buffer, moderngl.VertexArray]:
