@@ -21,6 +21,12 @@ BLENDSHAPES: tuple[str, ...] = (
 )  # fmt: skip
 INDEX = {name: index for index, name in enumerate(BLENDSHAPES)}
 
+
+def stem(name: str) -> str:
+    """What a channel shares with its twin on the other side: eyeBlink for eyeBlinkLeft."""
+    return name.removesuffix("Left").removesuffix("Right")
+
+
 # measured: the network reads it from the landmarks. derived: computed from other measurements.
 # unsupported: the mesh does not show it, and it is always 0.
 Support = Literal["measured", "derived", "unsupported"]
