@@ -1,6 +1,6 @@
 """Measuring a model at rest: which vertices are its head, and how that head fits a real one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -65,7 +65,7 @@ class Anatomy:
         """The model with only the triangles that touch a kept vertex."""
         primitives: dict[int, list[Primitive]] = {index: [] for index, _ in self._parts}
         for span, (index, primitive) in zip(self._spans, self._parts, strict=True):
-            touching = kept[span][primitive.triangles].any(axis=1)
+            touching = np.logical_or.reduce(kept[span][primitive.triangles], axis=1)
             if touching.any():
                 primitives[index].append(_part_of(primitive, touching))
         nodes, meshes = list(self._model.nodes), list(self._model.meshes)
@@ -81,16 +81,16 @@ def _part_of(primitive: Primitive, triangles: Flags) -> Primitive:
     if triangles.all():
         return primitive
     used, renumbered = compact(primitive.triangles[triangles])
-    take: Callable[..., None] = lambda rows: None if rows is None else rows[used]  # noqa: E731
-    return replace(
-        primitive,
-        triangles=renumbered,
-        uvs=tuple(uv[used] for uv in primitive.uvs),
-        morphs=tuple(morph.taking(used) for morph in primitive.morphs),
-        **{
-            name: take(getattr(primitive, name))
-            for name in ("positions", "normals", "colors", "joints", "weights")
-        },
+    return Primitive(
+        primitive.positions[used],
+        primitive.normals[used],
+        renumbered,
+        primitive.material,
+        tuple(uv[used] for uv in primitive.uvs),
+        None if primitive.colors is None else primitive.colors[used],
+        None if primitive.joints is None else primitive.joints[used],
+        None if primitive.weights is None else primitive.weights[used],
+        tuple(morph.taking(used) for morph in primitive.morphs),
     )
 
 

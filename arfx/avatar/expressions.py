@@ -68,7 +68,8 @@ class Mixer:
         weights = np.where(self._binary, weights > 0.5, weights.clip(0, 1))
         by_group = np.minimum(self._blocks @ (weights > 0) + self._blends @ weights, 1)
         overridden = by_group @ self._members
-        return np.where(self._binary, overridden == 0, 1 - overridden) * weights
+        weights *= np.where(self._binary, overridden == 0, 1 - overridden)
+        return weights
 
     def mix(
         self, weights: Floats, materials: Sequence[Material]

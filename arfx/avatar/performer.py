@@ -19,7 +19,9 @@ _BLINK_EVERY, _BLINK_TAKES = 4.0, 0.25
 
 
 class Performer:
-    def __init__(self) -> None:
+    def __init__(self, *, glides: bool = True) -> None:
+        """Without `glides`, a face that is found is followed at once."""
+        self._glides = glides
         self._shown: Performance | None = None
         self._eased_from = Performance()
         self._changed = -math.inf  # when the face was last lost or found
@@ -40,7 +42,7 @@ class Performer:
             shown, eased = idle(time), (time - self._changed - _HOLD) / _TO_IDLE
         else:
             shown = replace(Performance.of(face), shift=self._shift(face, time))
-            eased = (time - self._changed) / _TO_FACE
+            eased = (time - self._changed) / _TO_FACE if self._glides else 1
         if eased < 1:
             eased = max(eased, 0)
             shown = self._eased_from.towards(shown, eased * eased * (3 - 2 * eased))

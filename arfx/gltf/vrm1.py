@@ -41,8 +41,8 @@ class Expression(Json):
 
     @property
     def binds(self) -> int:
-        lists = self.morph_target_binds, self.material_color_binds, self.texture_transform_binds
-        return sum(map(len, lists))
+        tints = len(self.material_color_binds) + len(self.texture_transform_binds)
+        return len(self.morph_target_binds) + tints
 
     @property
     def overrides(self) -> dict[str, Override]:
