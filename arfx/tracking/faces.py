@@ -1,6 +1,6 @@
 """Faces through time: who is there, steady landmarks, pose and size."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -20,11 +20,6 @@ from arfx.tracking.stabilizer import Stabilizer
 BACKENDS = ("litert", "mediapipe")
 MOST_FACES = 64
 _USUAL_FRAME_SECONDS = 1 / 30
-
-
-class Measured(NamedTuple):
-    landmarks: Floats
-    confidence: float
 
 
 class FaceTracker:
@@ -60,9 +55,9 @@ class FaceTracker:
         self._sizes: dict[int, HeadSize] = {}
 
     @property
-    def raw(self) -> dict[int, Floats]:
-        """The last frame's landmarks as the network gave them, by face id."""
-        return {track.id: track.sighting.landmarks for track in self._finder.follower.tracks}
+    def sightings(self) -> dict[int, FaceSighting]:
+        """The last frame's faces as the network gave them, by id."""
+        return {track.id: track.sighting for track in self._finder.follower.tracks}
 
     def track(self, frame: Frame) -> Scene:
         if frame.time is None or (self._last and self._last.time is None):
@@ -91,10 +86,9 @@ class FaceTracker:
         self._last = Scene(frame.width, frame.height, frame.time, faces, cut=cut)
         return self._last
 
-    def follow(self, frame: Frame, landmarks: Floats) -> Measured | None:
+    def follow(self, frame: Frame, landmarks: Floats) -> FaceSighting | None:
         """Measure a face that a neighbouring frame, earlier or later, showed at `landmarks`."""
-        sighting = self._finder.measure(frame, face_region(landmarks))
-        return Measured(sighting.landmarks, sighting.confidence) if sighting else None
+        return self._finder.measure(frame, face_region(landmarks))
 
     def close(self) -> None:
         self._finder.close()
@@ -109,6 +103,9 @@ class FaceTracker:
         sighting = track.sighting
         if track.id in self._stabilizers:
             self._stabilizers[track.id].update(sighting.landmarks, sighting.patch)
+            # A steady crop that keeps up with the face takes much of the bias out of the mesh.
+            region = face_region(self._stabilizers[track.id].expected)
+            track.sighting = sighting._replace(region=region)
         else:
             self._stabilizers[track.id] = Stabilizer(sighting.landmarks, sighting.patch)
             self._sizes.setdefault(track.id, HeadSize(self._pupil_distance))
@@ -118,4 +115,4 @@ class FaceTracker:
 
 
 def _same(before: FaceSighting, now: FaceSighting) -> bool:
-    return bool(np.linalg.norm(now.look - before.look) < 0.25)
+    return bool(np.linalg.norm(now.look - before.look) < 0.35)

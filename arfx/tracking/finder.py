@@ -7,14 +7,19 @@ import cv2
 from arfx.geometry import Floats, Pixels
 from arfx.media.frame import Frame
 from arfx.tracking.changes import Changes
+from arfx.tracking.detector import Detection
 from arfx.tracking.follower import Follower, Track
 from arfx.tracking.mesh import SIDE, AttentionMesh
 from arfx.tracking.region import Region, crop
-from arfx.tracking.search import FaceSearch
+from arfx.tracking.search import FaceSearch, mesh_region
 from arfx.tracking.sighting import FaceSighting, face_region
 
 # Logits of the mesh's presence output; a clear face gives about 25.
-_TO_START, _TO_CONTINUE = 4.0, 0.0
+_CLEAR, _LIKELY, _POSSIBLE = 20.0, 4.0, 0.0
+# Either network alone sees faces in plants, hands and lettering. A new face needs this detector
+# score, less a little for each unit of the mesh's logit.
+_SURE, _SCORE_PER_LOGIT = 0.75, 0.008
+_CHECK_EVERY, _MOST_DOUBTS = 15, 4
 # Search credit for each frame, in runs of the near detector.
 _CREDIT_EMPTY, _CREDIT_SPARE, _CREDIT_FULL = 0.3, 0.125, 0.025
 _MORE_PROMINENT = 1.3
@@ -26,7 +31,8 @@ class FaceFinder:
         self.mesh, self.search = AttentionMesh(), FaceSearch()
         self.follower = Follower(self.measure, max_faces, lambda sighting: sighting.look)
         self._interval, self._frames = search_interval, 0
-        self._waiting: list[Region] = []
+        self._waiting: list[Detection] = []
+        self._doubts: dict[int, int] = {}
         self._glanced: Floats | None = None
 
     def start(self, frame: Frame) -> None:
@@ -39,6 +45,7 @@ class FaceFinder:
 
     def follow(self, frame: Frame, elapsed: float) -> None:
         self.follower.follow(frame, elapsed, self._again)
+        self._doubts = {t.id: self._doubts.get(t.id, 0) for t in self.follower.tracks}
 
     def look_for_more(self, frame: Frame, changes: Changes, *, cut: bool) -> None:
         follower, search = self.follower, self.search
@@ -50,7 +57,7 @@ class FaceFinder:
             self._look_for_any(frame, changes)
         elif self._waiting:
             # A frame later than it was found, so that no one frame pays for both networks.
-            search.charge(1)
+            search.charge(2)
             self._admit(frame, [self._waiting.pop(0)])
         else:
             if follower.full:
@@ -58,23 +65,29 @@ class FaceFinder:
                 found = search.spend(frame, changes, _CREDIT_FULL, far=False, min_size=least)
             else:
                 found = search.spend(frame, changes, _CREDIT_SPARE, far=False)
-            self._waiting = [region for region in found if self._wanted(region)]
+            self._waiting = [face for face in found if self._wanted(mesh_region(face))]
 
     def measure(
-        self, frame: Frame, region: Region, least: float = _TO_START
+        self, frame: Frame, region: Region, least: float = _LIKELY, *, exact: bool = True
     ) -> FaceSighting | None:
-        """The face in or near a region. The mesh is only exact on a well-centred crop."""
+        """The face in or near a region, if its logit reaches `least`.
+
+        The mesh is at its best on a well-centred crop, so it tries again where it saw the face.
+        """
         for tries_left in (2, 1, 0):
             if not _usable(region, frame):
                 break
             picture = crop(frame, region, SIDE)
             outline, logit = self.mesh.outline(_brightened(picture))
-            if logit < (_TO_CONTINUE if tries_left else least):
+            if logit < _POSSIBLE:
                 break
             better = face_region(region.place(outline, SIDE))
-            if not tries_left or (logit >= least and _close(region, better, least == _TO_START)):
+            centred = _misfit(region, better) < (0.03 if exact else 0.12)
+            if logit >= least and (centred or not tries_left):
                 landmarks = region.place(self.mesh.refine(outline), SIDE)
-                return FaceSighting.of(landmarks, 1 / (1 + math.exp(-logit)), picture, region)
+                return FaceSighting.of(landmarks, _probability(logit), picture, region)
+            if centred:
+                break
             region = better
         return None
 
@@ -83,11 +96,16 @@ class FaceFinder:
 
     def _again(self, frame: Frame, track: Track[FaceSighting]) -> FaceSighting | None:
         last = track.sighting.region
-        if sighting := self.measure(frame, last, _TO_CONTINUE):
-            return sighting
-        regions = [found for found in self.search.around(frame, last) if found.distance(last) < 0.8]
-        nearest = min(regions, key=last.distance, default=None)
-        return self.measure(frame, nearest, _TO_CONTINUE) if nearest else None
+        sighting = self.measure(frame, last, _POSSIBLE, exact=False)
+        if not sighting:
+            found = self.search.closer(frame, last)
+            return self._confirmed(frame, found) if found else None
+        # The mesh can hold on to a patch of background, so a doubtful face is checked now and then.
+        if self._frames % _CHECK_EVERY == 0:
+            doubtful = sighting.confidence < _probability(_CLEAR / 2)
+            doubted = doubtful and not self.search.closer(frame, last)
+            self._doubts[track.id] = self._doubts.get(track.id, 0) + 1 if doubted else 0
+        return sighting if self._doubts.get(track.id, 0) < _MOST_DOUBTS else None
 
     def _look_for_any(self, frame: Frame, changes: Changes) -> None:
         self._waiting, follower = [], self.follower
@@ -96,18 +114,29 @@ class FaceFinder:
             self._glanced = changes.activity.copy()
             self._admit(frame, self.search.glance(frame, far=False))
         if not follower.tracks and follower.lost and follower.lost[-1].unseen < 0.5:
-            self._admit(frame, [follower.lost[-1].sighting.region])
+            self._add(self.measure(frame, follower.lost[-1].sighting.region, _CLEAR / 2))
         if not follower.tracks:
             credit = _CREDIT_EMPTY / self._interval
             self._admit(frame, self.search.spend(frame, changes, credit, far=True))
 
-    def _admit(self, frame: Frame, regions: list[Region]) -> None:
-        for region in regions:
-            sighting = self.measure(frame, region) if self._wanted(region) else None
-            if sighting and self._wanted(sighting.region):
-                if self.follower.full:
-                    self.follower.drop(self._least_prominent())
-                self.follower.add(sighting)
+    def _admit(self, frame: Frame, faces: list[Detection]) -> None:
+        for face in faces:
+            if not self._wanted(mesh_region(face)):
+                continue
+            # Seen small or rolled, a face scores low and its eyes are misplaced.
+            better = face if face.score > _SURE else self.search.closer(frame, mesh_region(face))
+            if better:
+                self._add(self._confirmed(frame, better))
+
+    def _confirmed(self, frame: Frame, face: Detection) -> FaceSighting | None:
+        least = min((_SURE - face.score) / _SCORE_PER_LOGIT, _CLEAR)
+        return self.measure(frame, mesh_region(face), least)
+
+    def _add(self, sighting: FaceSighting | None) -> None:
+        if sighting and self._wanted(sighting.region):
+            if self.follower.full:
+                self.follower.drop(self._least_prominent())
+            self.follower.add(sighting)
 
     def _wanted(self, region: Region) -> bool:
         if self.follower.holds(region):
@@ -129,10 +158,13 @@ def _usable(region: Region, frame: Frame) -> bool:
     return inside and _SMALLEST_REGION < region.size < 4 * max(frame.width, frame.height)
 
 
-def _close(used: Region, better: Region, strictly: bool) -> bool:
+def _misfit(used: Region, better: Region) -> float:
     turn = abs(math.remainder(used.angle - better.angle, math.tau))
-    off = used.distance(better) + abs(math.log((better.size + 1) / used.size)) / 2 + turn / 4
-    return off < (0.03 if strictly else 0.12)
+    return used.distance(better) + abs(math.log((better.size + 1) / used.size)) / 2 + turn / 4
+
+
+def _probability(logit: float) -> float:
+    return 1 / (1 + math.exp(-logit))
 
 
 def _brightened(picture: Pixels) -> Pixels:

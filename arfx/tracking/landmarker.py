@@ -61,7 +61,7 @@ class Landmarker:
     def _detect(self, frame: Frame) -> None:
         rgb = np.ascontiguousarray(frame.to_rgb())
         image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, rgb)
-        # It refuses a time that does not advance, and without smoothing has no use for the real one.
+        # It refuses a time that does not advance, and unsmoothed has no use for the real one.
         self._calls += 1
         result = self._landmarker.detect_for_video(image, self._calls * 33)
         self._seen = []

@@ -1,15 +1,26 @@
 """The rigid pose of a head, from its landmarks."""
 
+import cv2
 import numpy as np
 
 from arfx import canonical
 from arfx.geometry import Camera, Floats
 
-_POINTS = np.flatnonzero(canonical.POSE_WEIGHTS)
-_WEIGHTS = canonical.POSE_WEIGHTS[_POINTS] / canonical.POSE_WEIGHTS.sum()
+# Only the upper face, which is bone. MediaPipe also weighs the jaw and cheeks, and with those a
+# wide mouth changes the fitted size by 2.5%, where these change it by 0.9%.
+_GROUPS = {
+    (33, 133, 263, 362): 3.0,  # eye corners
+    (168, 6, 197, 195): 1.0,  # bridge of the nose
+    (127, 356, 234, 454, 162, 389, 143, 372, 116, 345): 1.0,  # temples and cheekbones
+    (4, 5, 10, 109, 338, 67, 297, 54, 284): 0.5,  # tip of the nose, and hairline
+}
+_POINTS = np.concatenate(list(_GROUPS))
+_WEIGHTS = np.concatenate([np.full(len(points), weight) for points, weight in _GROUPS.items()])
+_WEIGHTS /= _WEIGHTS.sum()
 _CENTRE = _WEIGHTS @ canonical.VERTICES[_POINTS]
 _MODEL = canonical.VERTICES[_POINTS] - _CENTRE
-_SPREAD = _WEIGHTS @ (_MODEL**2).sum(1)
+_WEIGHTED_MODEL = _MODEL * _WEIGHTS[:, None]
+_SPREAD = float(np.vdot(_MODEL, _WEIGHTED_MODEL))
 
 
 def to_camera_space(landmarks: Floats, pose: Floats, camera: Camera) -> Floats:
@@ -18,19 +29,24 @@ def to_camera_space(landmarks: Floats, pose: Floats, camera: Camera) -> Floats:
 
 
 def fit_pose(landmarks: Floats, camera: Camera) -> tuple[Floats, Floats]:
-    """The pose, and the landmarks with their depth counted from its origin, as Face holds them."""
+    """The pose, and the landmarks with their depth counted from its origin, as Face holds them.
+
+    The landmarks are unprojected as if the face were 1 m away. The similarity that best lays the
+    canonical face on them (Umeyama 1991) then gives the rotation, and its scale the distance.
+    """
     rigid = landmarks[_POINTS]
-    mean_depth = _WEIGHTS @ rigid[:, 2]
-    seen = camera.unproject(rigid[:, :2], 1 + (rigid[:, 2] - mean_depth) / camera.focal)
-    u, strengths, vt = np.linalg.svd((seen.T * _WEIGHTS) @ _MODEL)
-    if np.linalg.det(u @ vt) < 0:
+    depth = float(_WEIGHTS @ rigid[:, 2])
+    focal = camera.focal
+    seen = camera.unproject(rigid[:, :2], (rigid[:, 2] + (focal - depth)) / focal)
+    strengths, u, vt = cv2.SVDecomp(seen.T @ _WEIGHTED_MODEL)
+    if cv2.determinant(u @ vt) < 0:
         u[:, 2] *= -1
         strengths[2] *= -1
-    distance = _SPREAD / strengths.sum()
+    distance = _SPREAD / float(strengths.sum())
     pose = np.eye(4)
-    pose[:3, :3] = u @ vt
-    pose[:3, 3] = _WEIGHTS @ seen * distance - pose[:3, :3] @ _CENTRE
-    ratio = distance / -pose[2, 3]
+    pose[:3, :3] = rotation = u @ vt
+    pose[:3, 3] = _WEIGHTS @ seen * distance - rotation @ _CENTRE
+    ratio = distance / -float(pose[2, 3])
     placed = landmarks.copy()
-    placed[:, 2] = (landmarks[:, 2] + (camera.focal - mean_depth)) * ratio - camera.focal
+    placed[:, 2] = landmarks[:, 2] * ratio + ((focal - depth) * ratio - focal)
     return pose, placed

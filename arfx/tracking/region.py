@@ -60,8 +60,12 @@ class Region(NamedTuple):
         return cv2.transform(points.reshape(1, -1, points.shape[-1]), matrix).reshape(points.shape)
 
     def locate(self, points: Floats, side: float) -> Floats:
-        """(N, 2) points in the frame's pixels, in a crop's."""
-        return cv2.transform(points[None], cv2.invertAffineTransform(self.to_frame(side)))[0]
+        """Points in the frame's pixels as (N, 2) in a crop's. Any depth is dropped."""
+        cos, sin = math.cos(self.angle) * side / self.size, math.sin(self.angle) * side / self.size
+        x, y = side / 2 - cos * self.x - sin * self.y, side / 2 + sin * self.x - cos * self.y
+        depth = [0] * (points.shape[1] - 2)
+        matrix = np.array([[cos, sin, *depth, x], [-sin, cos, *depth, y]])
+        return cv2.transform(points[None], matrix)[0]
 
 
 def direction(start: Floats, end: Floats) -> float:
@@ -81,16 +85,16 @@ def sample(frame: Frame, to_frame: Floats, size: tuple[int, int], *, black: bool
     """
     nothing = frame.color.to_codes[:3, 3].tolist() if black else [None] * 3
     if len(frame.planes) == 1:
-        return frame.color.decode(_warp(frame.planes[0], to_frame, size, nothing[0]))
+        return frame.color.decode(warp(frame.planes[0], to_frame, size, nothing[0]))
     to_chroma = to_frame / np.array(frame.subsampling)[:, None]
     affines = to_frame, to_chroma, to_chroma
-    codes = cv2.merge(list(map(_warp, frame.planes, affines, [size] * 3, nothing)))
+    codes = cv2.merge(list(map(warp, frame.planes, affines, [size] * 3, nothing)))
     return frame.color.decode(codes)
 
 
 def sample_gray(frame: Frame, to_frame: Floats, size: tuple[int, int]) -> Pixels:
     """Like `sample`, but only 8-bit brightness, in the frame's own range and transfer."""
-    codes = _warp(frame.planes[0], to_frame, size, None)
+    codes = warp(frame.planes[0], to_frame, size)
     if codes.ndim == 3:
         codes = cv2.cvtColor(codes, cv2.COLOR_RGB2GRAY)
     if frame.color.depth > 8:
@@ -98,7 +102,10 @@ def sample_gray(frame: Frame, to_frame: Floats, size: tuple[int, int]) -> Pixels
     return codes
 
 
-def _warp(plane: Pixels, to_plane: Floats, size: tuple[int, int], beyond: float | None) -> Pixels:
+def warp(
+    plane: Pixels, to_plane: Floats, size: tuple[int, int], beyond: float | None = None
+) -> Pixels:
+    """Sample one array. Outside it the edge repeats, unless a value is given for `beyond`."""
     # OpenCV counts from the centre of the first pixel, arfx from its corner.
     (a, b, x), (c, d, y) = to_plane.tolist()
     return cv2.warpAffine(

@@ -62,7 +62,7 @@ class FaceSearch:
             for roll in (0.0, *(_ROLLS if rolled else ()))
         ]
 
-    def everywhere(self, frame: Frame, *, rolled: bool) -> list[Region]:
+    def everywhere(self, frame: Frame, *, rolled: bool) -> list[Detection]:
         """The faces in all the upright views, or in all the rolled ones. Small views add none."""
         views = [
             view
@@ -70,26 +70,28 @@ class FaceSearch:
             if bool(view.region.angle) == rolled
             and (view.detector is self.far or view.region.size >= max(frame.width, frame.height))
         ]
-        return _regions(
+        return _distinct(
             found for view in views for found in look(view.detector, frame, view.region)
         )
 
-    def glance(self, frame: Frame, *, far: bool) -> list[Region]:
+    def glance(self, frame: Frame, *, far: bool) -> list[Detection]:
         """The faces in the whole frame, seen once by the near detector and maybe the far one."""
         detectors = [self.near, self.far] if far else [self.near]
         whole = Region.covering(frame)
-        return _regions(found for detector in detectors for found in look(detector, frame, whole))
+        return _distinct(found for detector in detectors for found in look(detector, frame, whole))
 
-    def around(self, frame: Frame, region: Region) -> list[Region]:
-        """The faces near where one was lost."""
-        return _regions(look(self.near, frame, region.grown(2), min_score=0.4))
+    def closer(self, frame: Frame, region: Region) -> Detection | None:
+        """The face in or near a region, from an upright view of just that."""
+        found = look(self.near, frame, region.grown(1.8), min_score=0.4)
+        near = [face for face in found if region.distance(mesh_region(face)) < 0.6]
+        return min(near, key=lambda face: region.distance(face.box), default=None)
 
     def charge(self, cost: float) -> None:
         self._credit -= cost
 
     def spend(
         self, frame: Frame, changes: Changes, credit: float, *, far: bool, min_size: float = 0
-    ) -> list[Region]:
+    ) -> list[Detection]:
         """Earn this frame's credit and look at one view, if that can be afforded and is due."""
         self._frames += 1
         self._credit = min(self._credit + credit, 1)
@@ -106,7 +108,7 @@ class FaceSearch:
             return []
         view.seen_at, view.seen_activity = self._frames, activity
         self.charge(_FAR_COST if view.detector is self.far else 1)
-        return _regions(look(view.detector, frame, view.region))
+        return _distinct(look(view.detector, frame, view.region))
 
     def _urgency(self, view: _View, activity: float) -> float:
         rows, columns = view.cells
@@ -121,15 +123,17 @@ def look(detector: Detector, frame: Frame, view: Region, min_score: float = 0.5)
     return detector.detect(crop(frame, view, detector.side, black=True), view, min_score)
 
 
-def _regions(detections: Iterable[Detection]) -> list[Region]:
-    """Where the mesh should look: the most prominent face first, and the surest view of each."""
-    regions: list[Region] = []
+def mesh_region(face: Detection) -> Region:
+    return face.box._replace(angle=direction(face.keypoints[0], face.keypoints[1])).grown(1.5)
+
+
+def _distinct(detections: Iterable[Detection]) -> list[Detection]:
+    """The surest view of each face, the most prominent face first."""
+    faces: list[Detection] = []
     for found in sorted(detections, key=lambda found: -found.score):
-        angle = direction(found.keypoints[0], found.keypoints[1])
-        region = found.box._replace(angle=angle).grown(1.5)
-        if all(region.distance(other) > 0.2 or abs(angle - other.angle) > 0.5 for other in regions):
-            regions.append(region)
-    return sorted(regions, key=lambda region: -region.size)
+        if all(found.box.distance(other.box) > 0.3 for other in faces):
+            faces.append(found)
+    return sorted(faces, key=lambda face: -face.box.size)
 
 
 def _tiles(frame: Frame, size: float) -> list[Region]:

@@ -1,5 +1,6 @@
 """One face as one frame shows it, before any steadying."""
 
+import math
 from typing import NamedTuple, Self
 
 import cv2
@@ -10,6 +11,7 @@ from arfx.tracking.flow import Patch
 from arfx.tracking.region import Region, direction
 
 _CORNERS = np.array([10, 152, 234, 454, 54, 284, 172, 397, 4, 127, 356, 148, 377, 109, 338])
+_THIRDS = np.full(3, 1 / 3, np.float32)
 
 
 class FaceSighting(NamedTuple):
@@ -27,13 +29,21 @@ class FaceSighting(NamedTuple):
 
 
 def face_region(landmarks: Floats) -> Region:
-    """The crop that the mesh was trained on: the face upright, with a quarter to spare all round."""
+    """The crop that the mesh was trained on: the face upright, with room all round."""
     angle = direction(landmarks[33], landmarks[263])
     return Region.around(landmarks[_CORNERS], angle).grown(1.5)
 
 
 def _look(picture: Pixels) -> Floats:
-    """The head as a few patches of colour, whatever the exposure."""
-    cells = cv2.resize(picture, (24, 24), interpolation=cv2.INTER_LINEAR)[:20, 4:20]
-    look = cv2.resize(cells, (4, 5), interpolation=cv2.INTER_AREA).ravel().astype(np.float32)
-    return look * (2 / (cv2.norm(look) + 1))
+    """The head and hair as 20 patches: their pattern of light, their tints and their level.
+
+    The weights put one person's looks mostly within 0.6 of each other, and two people's beyond 1.
+    """
+    cells = cv2.resize(picture[:160, 32:160], (4, 5), interpolation=cv2.INTER_AREA)
+    colors = cells.reshape(-1, 3).astype(np.float32)
+    pattern = colors @ _THIRDS
+    level = float(pattern.sum()) / len(pattern)
+    tints = (colors - pattern[:, None]) * (1.25 / (level + 4))
+    pattern -= level
+    pattern *= 0.85 / (cv2.norm(pattern) + 1)
+    return np.concatenate([pattern, tints.ravel(), [0.7 * math.log(level + 4)]])

@@ -6,9 +6,14 @@ from arfx import canonical
 from arfx.geometry import Camera, Floats
 from arfx.tracking.pose import to_camera_space
 
-IRIS_METRES = 0.0117  # across; the standard deviation among adults is about 0.5 mm
-_GOOD_FRAMES = 12
-_LIMITS = 0.7, 1.3
+IRIS_METRES = 0.0117  # across; among adults its standard deviation is about 0.5 mm
+# The mesh draws irises this much too wide: uncorrected, the London set's pupils come out 59.7 mm
+# apart, where adults average 63.
+_DRAWN_WIDER = 1.055
+_AVERAGE_SCALE = 0.98  # of those 63 mm
+# Heads vary by about 5%, and so does this measure of them at its best. It is believed in proportion.
+_MOST_TRUST, _LARGEST_SURPRISE = 0.65, 0.2
+_GOOD_FRAMES = 8
 
 _EYES = np.array(
     [
@@ -34,12 +39,18 @@ class HeadSize:
         iris = np.linalg.norm(eyes[:, 1] - eyes[:, 3], axis=1).mean() + 1e-9
         opening = np.linalg.norm(eyes[:, 5] - eyes[:, 6], axis=1).min() / iris
         facing = -pose[:3, 2] @ pose[:3, 3] / np.linalg.norm(pose[:3, 3])
+        quality = float(np.interp(opening, (0.25, 0.5), (0, 1)) * max(facing, 0) ** 6)
         if self._pupil_distance:
             scale = self._pupil_distance / 1000 / (np.linalg.norm(eyes[0, 0] - eyes[1, 0]) + 1e-9)
         else:
-            scale = np.clip(IRIS_METRES / iris, *_LIMITS)
+            pixels = iris * camera.focal / -eyes[0, 0, 2]
+            trust = _MOST_TRUST * quality * np.interp(pixels, (4, 14), (0, 1))
+            surprise = IRIS_METRES * _DRAWN_WIDER / iris - _AVERAGE_SCALE
+            scale = _AVERAGE_SCALE + trust * np.clip(
+                surprise, -_LARGEST_SURPRISE, _LARGEST_SURPRISE
+            )
         # Poor looks count a little, so that a face never seen well still settles.
-        weight = max(np.interp(opening, (0.25, 0.5), (0, 1)) * max(facing, 0) ** 4, 0.2)
+        weight = max(quality, 0.3)
         self._weight += weight
         self.scale += float((scale - self.scale) * weight / self._weight)
         return self.scale

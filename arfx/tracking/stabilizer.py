@@ -1,8 +1,9 @@
 """Landmarks that neither shake nor lag.
 
 Optical flow carries the last result onto the new frame, so head motion passes unfiltered. What is
-left is the network's noise and real change of shape. The picture tells them apart: where it is the
-same as before, the network is hardly believed; where it changed, as at a blink, at once.
+left is the network's noise and real change of shape, and the picture tells them apart. Each part of
+the face has a scalar Kalman filter whose doubt grows as its picture changes: a still eye averages
+the network over seconds, and a blinking one follows it at once.
 """
 
 import cv2
@@ -10,17 +11,29 @@ import numpy as np
 
 from arfx import canonical
 from arfx.geometry import Floats
-from arfx.tracking.flow import PATCH_SIDE, Patch, head_motion
+from arfx.tracking.flow import PATCH_SIDE, STILL, Motion, Patch, head_motion
+from arfx.tracking.region import warp
 
-# Gains are for one frame. Distances are shares of the region, which is about 4 pupil distances.
-_DRIFT_GAIN = 0.08
-_CLEARLY_MOVED = 0.01
-_SLACK = 0.0005
-_CELLS = 24  # a side, of the map of where the picture changed
+# Distances are shares of the region, which is about four pupil distances. On a region of fewer
+# pixels than this, the network's noise no longer shrinks with it.
+_SMALLEST_SCALE = 280
+_NOISE, _CLEARLY_MOVED, _ASTRAY, _SLACK = 0.003, 0.008, 0.05, 0.0005
+# Changes of the picture are shares of the face's contrast.
+_FAINT, _PLAIN, _STRANGE = 0.02, 0.0045, 0.3
+_POOR_FLOW = 0.14  # patch pixels of scatter
+_QUICK_TURN = 0.018  # radians a frame
+_LEAST_DOUBT = 3e-5  # the gain settles at its root, which stops the flow from drifting
+# When this share of the skin around a part changes strangely, something is passing in front.
+_COVERED = np.array([0.06, 0.06, 0.06, 0.06, 0.09, 0.02])
+_LONGEST_HOLD, _HOLD_DECAY = 200, 0.7
 
 
-def _parts() -> Floats:
-    """(parts, 478): each landmark's share in the eyes, brows, mouth and jaw, and the skull last."""
+def _parts() -> tuple[Floats, Floats]:
+    """Each (6, 478), for the two eyes, the brows, mouth, jaw and skull.
+
+    The first is each landmark's share in the part. The second weighs the skin around the part,
+    which no expression changes much.
+    """
     points = np.concatenate([canonical.VERTICES, canonical.VERTICES[[159] * 5 + [386] * 5]])
     outlines = [
         canonical.UPPER_LID["right"] + canonical.LOWER_LID["right"],
@@ -32,61 +45,81 @@ def _parts() -> Floats:
     gaps = np.array([np.linalg.norm(points[:, None] - points[o], axis=2).min(1) for o in outlines])
     shares = np.exp(-((gaps / np.array([0.006, 0.006, 0.01, 0.014, 0.02])[:, None]) ** 2))
     shares /= np.maximum(shares.sum(0), 1)
-    return np.vstack([shares, 1 - shares.sum(0)]).astype(np.float32)
+    skull = 1 - shares.sum(0)
+    skin = skull**4 * (points[:, 2] > 0.02)
+    return np.vstack([shares, skull]), np.vstack([np.exp(-((gaps / 0.03) ** 2)) * skin, skin])
 
 
-_SHARES = _parts()
-_MEANS = _SHARES**2 / (_SHARES**2).sum(1, keepdims=True)
+def _as_means(weights: Floats) -> Floats:
+    # Rounded, because arithmetic on denormal numbers is very slow.
+    return (weights / weights.sum(1, keepdims=True)).round(6).astype(np.float32)
+
+
+_shares, _skin = _parts()
+_SHARES, _WITHIN, _AROUND = _shares.round(4).astype("f4"), _as_means(_shares**4), _as_means(_skin)
+_ACROSS = np.array([1, 1, 0], np.float32)  # picks x and y
 
 
 class Stabilizer:
+    """One face's filter. It works the same forwards and backwards in time."""
+
     def __init__(self, landmarks: Floats, patch: Patch) -> None:
         self.steady = self._estimate = landmarks
-        self._patch = patch
-        self._frames = 1
+        self._patch, self._motion = patch, STILL
+        self._doubt, self._hold = np.ones(len(_SHARES)), np.zeros(len(_SHARES))
+
+    @property
+    def expected(self) -> Floats:
+        """Where the face will be on the next frame if it moves on as it does."""
+        return self._motion.apply(self._estimate)
 
     def update(self, measured: Floats, patch: Patch) -> Floats:
         """The steady landmarks for the next frame."""
-        before, self._patch = self._patch, patch
-        self._frames += 1
-        motion = head_motion(before, patch, self._estimate)
+        motion = head_motion(self._patch, patch, self._estimate, self._motion)
         carried = motion.apply(self._estimate)
-        size = patch.region.size
+        change, noise = self._change(patch, carried)
+        self._patch, self._motion = patch, motion if motion.scatter < 2 * _POOR_FLOW else STILL
 
-        change = _MEANS @ self._change(before, patch, carried)
         residual = measured - carried
-        off = np.sqrt(_MEANS @ _lengths_squared(residual)) / size
-        self.debug = change, off, motion.scatter
-        gains = _ramp(change**2) + _ramp((off / _CLEARLY_MOVED) ** 4)
-        gains = np.minimum(gains + max(_DRIFT_GAIN, 1 / self._frames), 1).astype(np.float32)
-        self._estimate = carried + residual * (gains @ _SHARES)[:, None]
+        # A fourth-power mean, so that one lid or lip that moves is not averaged away.
+        off = np.sqrt(np.sqrt(_WITHIN @ np.square(np.square(residual) @ _ACROSS)))
+        off /= max(patch.region.size, _SMALLEST_SCALE)
+        gains = self._gains(motion, change, noise, off)
+        self._estimate = carried + residual * (gains.astype(np.float32) @ _SHARES)[:, None]
 
         # A little slack stops the last trace of noise, and is too small to see.
         gap = self._estimate - self.steady
-        taut = _ramp((_MEANS @ _lengths_squared(gap) / (size * _SLACK) ** 2) ** 2)
-        self.steady = self.steady + gap * (taut @ _SHARES)[:, None]
+        taut = np.square(_WITHIN @ (np.square(gap) @ _ACROSS) / (patch.region.size * _SLACK) ** 2)
+        self.steady = self.steady + gap * (taut / (1 + taut) @ _SHARES)[:, None]
         return self.steady
 
-    def _change(self, before: Patch, patch: Patch, carried: Floats) -> Floats:
-        """How much the picture changed at each landmark; 1 is clearly more than noise."""
-        some = [33, 263, 2]
-        old = before.region.locate(self._estimate[some, :2], PATCH_SIDE)
-        new = patch.region.locate(carried[:, :2], PATCH_SIDE)
-        to_old = cv2.getAffineTransform(new[some] - 0.5, old - 0.5)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        expected = cv2.warpAffine(before.gray, to_old, (PATCH_SIDE,) * 2, flags=flags)
-        difference = cv2.subtract(patch.gray, expected, dtype=cv2.CV_32F)
-        cells = np.abs(cv2.blur(difference, (3, 3)))
-        at = cv2.remap(cells, new[None] - 0.5, None, cv2.INTER_LINEAR)[0]
-        noise = np.partition(at, 160)[160]
-        contrast = cv2.meanStdDev(patch.gray[28:68, 32:64])[1].item()
-        return np.maximum(at - 5 * noise - 0.03 * contrast, 0) / (0.03 * contrast + 0.1)
+    def _gains(self, motion: Motion, change: Floats, noise: float, off: Floats) -> Floats:
+        """How far to move each part to the measurement, which is `off` away."""
+        flow_doubt = (motion.scatter / _POOR_FLOW) ** 4
+        turn = (motion.matrix[0, 2] ** 2 + motion.matrix[1, 2] ** 2) / _QUICK_TURN**2
+        stirred = _WITHIN @ np.maximum(change - (4 * noise + _FAINT), 0) / _PLAIN
+        doubt = self._doubt + (_LEAST_DOUBT + flow_doubt + turn**2)
+        doubt += stirred**4 * np.square(off / _NOISE) + (off / _CLEARLY_MOVED) ** 8
 
+        # A hand pulls the network's mesh along. While the flow is sound, it alone moves the face.
+        covered = _AROUND @ (change > 8 * noise + _STRANGE) / _COVERED
+        self._hold = np.minimum(np.maximum(self._hold * _HOLD_DECAY, covered**4), _LONGEST_HOLD)
+        self._hold /= 1 + flow_doubt
+        hold = self._hold / (1 + (off[-1] / _ASTRAY) ** 8 * _LONGEST_HOLD)
+        gains: Floats = doubt / ((1 + doubt) * (1 + hold))
+        self._doubt = np.minimum(doubt * (1 - gains), 1)
+        return gains
 
-def _lengths_squared(shifts: Floats) -> Floats:
-    squares = shifts * shifts
-    return squares[:, 0] + squares[:, 1]
-
-
-def _ramp(value: Floats) -> Floats:
-    return value / (1 + value)
+    def _change(self, patch: Patch, carried: Floats) -> tuple[Floats, float]:
+        """How much the picture changed at each landmark, motion aside, and how much by noise."""
+        now = patch.region.locate(carried, PATCH_SIDE)
+        triangle = [33, 263, 2]
+        before = self._patch.region.locate(self._estimate[triangle], PATCH_SIDE)
+        to_before = cv2.getAffineTransform(now[triangle], before)
+        expected = warp(self._patch.gray, to_before, (PATCH_SIDE, PATCH_SIDE))
+        difference = cv2.blur(cv2.subtract(patch.gray, expected, dtype=cv2.CV_32F), (3, 3))
+        contrast = cv2.meanStdDev(patch.gray[28:68, 32:64])[1].item() + 1
+        change = np.abs(cv2.remap(difference, now[None] - 0.5, None, cv2.INTER_LINEAR)[0])
+        change /= contrast
+        third = len(change) // 3
+        return change, float(np.partition(change, third)[third])
