@@ -1,5 +1,6 @@
 """Options that several commands share. Each is a decorator."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -57,3 +58,33 @@ fps = click.option(
     metavar="RATE",
     help="The frame rate of an image sequence, such as 24 or 30000/1001.  [default: 25]",
 )
+quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+
+_RENDERING = (
+    effects,
+    click.option("--alpha", is_flag=True, help="Write the effects alone, on transparency."),
+    click.option("--compare", is_flag=True, help="Put before and after side by side."),
+    click.option(
+        "--codec",
+        metavar="NAME",
+        help="h264, hevc, vp9, av1, prores, prores4444, dnxhr, ffv1, png, or a hardware encoder "
+        "such as h264_nvenc or hevc_videotoolbox.  [default: by the output's suffix]",
+    ),
+    click.option("--lossless", is_flag=True, help="Keep untouched pixels bit for bit."),
+    click.option("--crf", type=int, metavar="N", help="Lower is better.  [default: 18 for h264]"),
+    click.option(
+        "--preset", metavar="NAME", help="From ultrafast to veryslow.  [default: veryfast]"
+    ),
+    click.option("--keep-location", is_flag=True, help="Keep the tags that say where it was shot."),
+    causal,
+    max_faces,
+    tracker,
+    calibration,
+)
+
+
+def rendering(command: Callable[..., None]) -> Callable[..., None]:
+    """What `render` and `batch` share, named as `render_file` takes it."""
+    for option in reversed(_RENDERING):
+        command = option(command)
+    return command

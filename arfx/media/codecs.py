@@ -126,6 +126,18 @@ def container_for(path: Path) -> Container:
     return container
 
 
+def suffix_for(own: str, codec: str | None, *, lossless: bool, alpha: bool) -> str:
+    """A video's own suffix where that can hold what is asked for, else the most usual that can."""
+    usual = (".mov", ".webm", ".mkv") if alpha else (".mp4", ".mov", ".mkv")
+    if lossless:
+        usual = (".mkv",)
+    for suffix in (own, *usual) if own.lower() in usual or not (alpha or lossless) else usual:
+        held = CONTAINERS.get(suffix.lower())
+        if held and (codec is None or codec.partition("_")[0] in held.codecs):
+            return suffix
+    raise ArfxError(f"--codec {codec}: no such codec for this. {suggest(codec or '', _CODECS)}")
+
+
 def choose(path: Path, frame: Frame, encoding: Encoding) -> Choice | None:
     """None where only the frame's alpha channel is in the way."""
     names = _candidates(path, frame, encoding)

@@ -138,6 +138,9 @@ def to_av(frame: Frame) -> av.VideoFrame:
     """A copy with its colour tags, since FFmpeg wants aligned and padded rows."""
     if len(frame.planes) == 3 and frame.subsampling == (1, 2):
         frame = full_chroma(frame)
+    elif len(frame.planes) == 1 and 8 < frame.color.depth < 16:  # packed RGB has 8 bits or 16
+        scale = np.float32(0xFFFF / frame.color.peak)
+        frame = frame.map(lambda plane: np.rint(plane * scale).astype(np.uint16))
     picture = av.VideoFrame(frame.width, frame.height, pixel_format(frame))
     sources = [*frame.planes] if frame.alpha is None else [*frame.planes, frame.alpha]
     if len(sources) == 2:

@@ -24,6 +24,7 @@ class StandardView:
 
     def __init__(self, source: Source) -> None:
         self._profile = source.icc_profile if _transforms(source.icc_profile) else None
+        self._stored_size = source.first.width, source.first.height
         self.width, self.height = square_size(source.first, source.pixel_aspect)
 
     def show(self, stored: Frame) -> Frame:
@@ -31,15 +32,18 @@ class StandardView:
             stored = to_srgb(stored, self._profile, deep=stored.color.depth > 8)
         return resized(stored, self.width, self.height)
 
+    def undo(self, frame: Frame) -> Frame:
+        frame = resized(frame, *self._stored_size)
+        transforms = _transforms(self._profile)
+        return _apply(frame, transforms[1]) if transforms else frame
+
     def restore(self, stored: Frame, shown: Frame, drawn: Frame) -> Frame:
         """`drawn` in the source's own form, with the stored pixels wherever it equals `shown`."""
         if shown is stored:
             return drawn
         if drawn is shown:
             return stored
-        back = resized(drawn, stored.width, stored.height)
-        if transforms := _transforms(self._profile):
-            back = _apply(back, transforms[1])
+        back = self.undo(drawn)
         planes = []
         for kept, before, after, new in zip(
             stored.planes, shown.planes, drawn.planes, back.planes, strict=True

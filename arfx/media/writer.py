@@ -64,7 +64,7 @@ class VideoWriter:
         frame = Frame.of(picture, time)
         following = 0.0 if self._time is None else self._time + 1 / self._rate
         self._time = following if frame.time is None else frame.time
-        with _reporting(self.path):
+        with reporting(self.path):
             encoder = self._encoder or self._open(frame, self._time)
             if (frame.width, frame.height) != (encoder.stream.width, encoder.stream.height):
                 raise ArfxError(f"{self.path}: every frame must have the size of the first")
@@ -73,7 +73,7 @@ class VideoWriter:
             self._container.mux(encoder.encode(frame, self._time - self._zero))
 
     def close(self) -> None:
-        with self._cleanup, _reporting(self.path):
+        with self._cleanup, reporting(self.path):
             if self._encoder is None or self._time is None:
                 raise ArfxError(f"{self.path}: there were no frames to write")
             ends = self._source.last_frame_ends if isinstance(self._source, Video) else None
@@ -149,7 +149,7 @@ def no_transparency(path: Path) -> ArfxError:
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except (av.FFmpegError, OSError) as error:

@@ -1,0 +1,54 @@
+"""A list that lives on disk, so that a long video takes no more memory than a short one."""
+
+import pickle
+import tempfile
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from arfx.errors import ArfxError
+
+T = TypeVar("T")
+
+
+class Spool(Generic[T]):
+    """The file has no name, so it goes with the process. /tmp may be memory: name a `folder`."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder or Path(tempfile.gettempdir())
+        self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
+        self._spans = array("q")  # where each item begins, and its length
+        self._end = 0
+
+    def __len__(self) -> int:
+        return len(self._spans) // 2
+
+    def append(self, item: T) -> None:
+        self._spans.extend(self._store(item))
+
+    def __setitem__(self, index: int, item: T) -> None:
+        self._spans[2 * index], self._spans[2 * index + 1] = self._store(item)
+
+    def __getitem__(self, index: int) -> T:
+        self._file.seek(self._spans[2 * index])
+        item: T = pickle.loads(self._file.read(self._spans[2 * index + 1]))
+        return item
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.__getitem__, range(len(self)))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _store(self, item: T) -> tuple[int, int]:
+        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
+        self._file.seek(self._end)
+        try:
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError as error:
+            raise ArfxError(f"{self._folder}: cannot write here: {error.strerror}") from error
+        self._end += len(data)
+        return self._end - len(data), len(data)
