@@ -11,7 +11,7 @@ from tools.characters.character import Character, Finish
 from tools.characters.mesh import Part, join, ramp, rgb, unit, vertex_normals
 
 METRES = 0.01
-UNSEEN_MOVE = 0.02  # half a pixel at 720p; dropping less than this keeps the morphs sparse
+UNSEEN_MOVE = 0.035  # under a pixel at 720p; dropping less than this keeps the morphs sparse
 
 
 def to_model(character: Character) -> Model:

@@ -40,9 +40,9 @@ class _Fields:
         self.jaw = np.where(self.side < 0, 0.3 + 0.7 * np.sin(-self.side * np.pi / 2), 0.0)
         self.jaw += np.where(self.side < 0, 0, 0.3 * (1 - self.side) ** 3.6)
         from_eye = (vectors(np.abs(self.x), y) - eye.centre) / (eye.half_width, eye.below)
-        self.free = ramp(1.1, 2.4, np.linalg.norm(from_eye, axis=-1))
-        self.free *= ramp(-7, 1, z) * ramp(eye.centre[1] + 1, eye.centre[1] - 2, y)
-        self.cheek = spot(vectors(self.x, y), (eye.centre[0] + 0.9, eye.centre[1] - 4.2), 2.4)
+        self.free = ramp(1.0, 2.6, np.linalg.norm(from_eye, axis=-1))
+        self.free *= ramp(-6, 1.5, z) * ramp(eye.centre[1] + 1, eye.centre[1] - 2, y)
+        self.cheek = spot(vectors(self.x, y), (eye.centre[0] + 0.9, mouth.level + 2.4), 2.7)
         middle, corner = mouth.clay.front(vectors([0, mouth.half_width], mouth.level))[:, 2]
         self.slope = min(2 * (middle - corner) / mouth.half_width, 1.0)
 
@@ -56,45 +56,51 @@ class _Fields:
         reach = spot(self.place, (width, 0), (np.inf, 3)) * ramp(width + 5, width, self.x)
         pull = np.clip(self.across, 0, None)
         pull = np.where(pull < 1, pull, 1.3 - 0.3 * np.exp((1 - pull) / 0.3))
-        stretch, corner = reach * pull * ramp(-0.2, 0.4, pull), reach * pull**2
+        stretch, corner = reach * pull * ramp(-0.2, 0.4, pull), reach * pull**2.3
         nostril = spot(self.place, (1.5, 3.2), (1.6, 1.8))
         return {
             "mouthSmileLeft": self.slide(
-                0.85 * stretch + 0.25 * cheek,
-                0.95 * corner + 0.45 * cheek + (0.14 * upper - 0.3 * lower) * half,
-                0.5 * cheek - 0.1 * corner,
+                0.9 * stretch + 0.25 * cheek,
+                0.85 * corner + 0.36 * cheek,
+                0.33 * cheek - 0.1 * corner,
             ),
             "mouthFrownLeft": self.slide(0.05 * stretch, -1.15 * corner + 0.15 * self.lips * half),
             "mouthDimpleLeft": self.slide(0.4 * stretch, 0.1 * corner, -0.15 * corner),
             "mouthStretchLeft": self.slide(0.7 * stretch, -0.4 * corner - 0.15 * lower * half),
             "mouthUpperUpLeft": vectors(0, 0.5 * upper * half, 0.05 * upper * half),
-            "mouthLowerDownLeft": vectors(0, -0.75 * lower * half, 0),
+            "mouthLowerDownLeft": vectors(0, -0.65 * lower * half, 0),
             "mouthPressLeft": self.slide(0.15 * stretch, -0.3 * self._lip_height() * half),
             "mouthLeft": self.slide(1.2 * ramp(5, 0, self.away), 0.15 * corner),
-            "cheekSquintLeft": vectors(0, 0.4 * cheek, 0.25 * cheek),
+            "cheekSquintLeft": vectors(0, 0.3 * cheek, 0.18 * cheek),
             "noseSneerLeft": vectors(0, 0.45 * nostril, 0.1 * nostril),
         }
 
     def middle(self) -> Morphs:
         upper, lower, lips = self.upper, self.lower, self.lips
         inward = -self.mouth.half_width * np.tanh(self.across) * ramp(5.5, 0, self.away)
+        level = (self.mouth.line(self.x) - self.mouth.line(0 * self.x)) * lips
+        inward *= ramp(3.2, 0.8, self.gap)  # spares the nose
+        # A lower lip that fits a W-shaped upper one drops as a plain curve.
+        peak = (self.mouth.rises[0] - min(self.mouth.rises)) * np.exp(-((self.across / 0.25) ** 2))
         pout = self._lip_height()
         rim = ramp(1.6, 0.2, self.away) * np.abs(self.side)
-        puff = spot(vectors(np.abs(self.x), self.gap), (self.mouth.half_width + 3, 0.4), 2.7)
+        puff = spot(vectors(np.abs(self.x), self.gap), (self.mouth.half_width + 3, 1.4), 3.0)
         ahead = 1 - 0.6 * self.slope * np.minimum(np.abs(self.across), 1)
         return {
-            "jawOpen": self.slide(0.06 * inward, 0.22 * upper),
+            "jawOpen": self.slide(0.03 * inward, 0.3 * upper - 1.3 * peak * lower),
             "mouthPucker": self.slide(
-                0.58 * inward, 0.4 * pout + 0.1 * (upper - lower), 0.85 * lips * ahead
+                0.58 * inward, 0.35 * pout + 0.1 * (upper - lower) - level, 0.85 * lips * ahead
             ),
             "mouthFunnel": self.slide(
-                0.36 * inward, 0.5 * upper - 0.65 * lower, 0.3 * lips * ahead + 0.4 * rim
+                0.28 * inward,
+                0.45 * upper - 0.5 * lower - 0.6 * level,
+                0.3 * lips * ahead + 0.4 * rim,
             ),
             "mouthRollUpper": vectors(0, -0.55 * np.maximum(pout, 0), -0.25 * rim * upper),
             "mouthRollLower": vectors(0, -0.55 * np.minimum(pout, 0), -0.3 * rim * lower),
             "mouthShrugUpper": vectors(0, 0.2 * lips * np.abs(self.side), 0.2 * upper),
             "mouthShrugLower": vectors(0, 0.25 * lips * np.abs(self.side), 0.35 * lower),
-            "cheekPuff": vectors(1.2 * puff * np.tanh(self.across), 0, 0.9 * puff + 0.2 * lips),
+            "cheekPuff": vectors(1.5 * puff * np.tanh(self.across), 0, 1.2 * puff + 0.2 * lips),
             "tongueOut": vectors(0, 0.1 * upper - 0.5 * lower, 0),
         }
 

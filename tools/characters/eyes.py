@@ -66,7 +66,7 @@ LID_LOOPS = np.array(
 )
 # Radius, then brightness at the top and at the bottom, where light gathers in a real iris.
 IRIS_LOOPS = np.array(
-    [(0, 0, 0), (0.47, 0, 0), (0.51, 0.2, 0.6), (0.72, 0.3, 1), (0.88, 0.16, 0.55), (1, 0.04, 0.09)]
+    [(0, 0, 0), (0.5, 0, 0), (0.54, 0.2, 0.7), (0.74, 0.3, 1), (0.88, 0.16, 0.55), (1, 0.04, 0.09)]
 )
 # Offsets (x, y) of a brow's inner end, middle and outer end.
 BROW_MOVES = {
@@ -89,7 +89,6 @@ class Eye:
     slant: float  # the outer corner's rise over the centre
     iris: float
     lash: float
-    wing: float
 
     def lids(self, material: str, shadow: ArrayLike) -> Patch:
         upper = ramp(-0.3, 0.5, circle(LOOP)[:, 1])
@@ -109,7 +108,7 @@ class Eye:
         lights = []
         for side in (1, -1):
             for x, y, radius in ((-0.33, 0.36, 0.19), (0.4, -0.36, 0.075)):
-                places = np.array([0, radius])[:, None, None] * circle(12) + (x * side, y)
+                places = np.array([0, radius])[:, None, None] * circle(14) + (x * side, y)
                 light = self._disc("catchlight", places * self.iris, 1.0, height=0.12, follow=0.8)
                 lights.append(light if side == 1 else light.mirrored())
         return lights
@@ -124,7 +123,7 @@ class Eye:
             offsets = spline(moves, 101)[np.rint(50 + 50 * along).astype(int)]
             path = self.clay.front(stations[:, :2] + offsets)
             up = self.clay.normals(path)
-            return tube(path + 0.12 * up, up, radius, 0.5 * radius)
+            return tube(path + 0.1 * up, up, radius, 0.42 * radius)
 
         rest: ArrayLike = np.zeros((3, 2))
         brow = loft(material, shape(rest), color)
@@ -168,17 +167,18 @@ class Eye:
 
     def _lashes(self, look: Look) -> Floats:
         edge = self._lids(look)[1, : LOOP // 2 + 1]
-        tip = self.centre + self._edge(Look())[0] + self.wing * np.array([1, 0.4 - 0.3 * look.shut])
-        path = np.vstack([self.clay.front(tip), edge]) + np.array([0, 0.05, 0.1])
-        radius = self.lash * spline([0.8, 1.1, 1.0, 0.7, 0.25], len(path))
+        radius = self.lash * spline([0.9, 1.25, 1.05, 0.7, 0.2], len(edge))
         radius[[0, -1]] = 0
-        return tube(path, FORWARD, radius, radius, 5)
+        outwards = circle(LOOP)[: len(edge)] * 0.55 * radius[:, None]
+        path = edge + vectors(*outwards.T, 0.12)
+        path[0, 0] += 0.12
+        return tube(path, FORWARD, radius, 0.8 * radius, 6)
 
     def _white(self) -> Part:
-        scales = np.array([0, 0.35, 0.62, 0.84, 1.0, 1.22])[:, None]
+        scales = np.array([0, 0.45, 0.75, 1.0, 1.3])[:, None]
         places = scales[..., None] * self._edge(Look())
         shadow = ramp(0.45, 1.1, scales) * (0.45 + 0.5 * ramp(-0.4, 0.6, circle(LOOP)[:, 1]))
-        white = loft("eye", self._ball(places), mix(rgb("#fffdfa"), rgb("#a89ea4"), shadow))
+        white = loft("eye", self._ball(places), mix(rgb("#fffdfa"), rgb("#b9adb0"), shadow))
         white.normals = unit(white.normals + FORWARD)
         white.morphs = {"eyeBlinkLeft": np.zeros_like(white.points) - 0.22 * FORWARD}
         return white
@@ -194,7 +194,7 @@ class Eye:
     ) -> Part:
         def shape(look: Look) -> Floats:
             # Irises set dead centre in eyes this far apart would seem to look outwards.
-            moved = places + (-0.16, 0.1) + np.multiply(look.gaze, follow)
+            moved = places + np.array([-0.16, 0.14]) + np.multiply(look.gaze, follow)
             return self._ball(moved, height - 0.22 * look.shut)
 
         disc = loft(material, shape(Look()), colors)

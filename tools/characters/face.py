@@ -18,14 +18,12 @@ def build_face(
     mouth: Mouth,
     *,
     spacing: Callable[[Floats], Floats],
-    paint: Callable[[Floats], Floats],
     lid_tint: ArrayLike,
     lip_tint: ArrayLike,
 ) -> list[Part]:
     """The skin first, then the parts of the eyes and the mouth."""
     lips, lids = mouth.lips(material, lip_tint), eye.lids(material, lid_tint)
     skin = mesh_skin(mouth.clay, [lips, lids, lids.mirrored()], spacing)
-    skin.colors *= paint(skin.points)
     anchors = skin.points.copy()
     anchors[: len(lips.part.points)] = mouth.anchors(lips)
     for name, offsets in lower_face(mouth, eye, skin.points, anchors).items():

@@ -1,6 +1,7 @@
 """A red fox, whose ears follow the wearer's brows."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from arfx.geometry import Floats
 from tools.characters.body import build_body
@@ -21,146 +22,138 @@ from tools.characters.mesh import (
     rgb,
     spline,
     spot,
+    tube,
     turned,
+    unit,
     vectors,
 )
 from tools.characters.mouth import Mouth
-from tools.characters.sculpt import Clay, blend, cone, ellipsoid
+from tools.characters.sculpt import Clay, blend, ellipsoid
 
 FINISHES = COMMON_FINISHES | {
     "fur": Finish(roughness=0.85),
     "nose": Finish("#33232a", 0.35),
-    "iris": Finish("#c98a2b", 0.5),
+    "iris": Finish("#7fb069", 0.8),
     "clothes": Finish("#3d6b8f", 0.9),
 }
-ORANGE, RUSSET, CREAM, DARK = map(rgb, ("#ee7f2d", "#d5601f", "#fff3e2", "#43271f"))
+ORANGE, RUSSET, CREAM, DARK = map(rgb, ("#ee7f2d", "#d5601f", "#fff6ea", "#43271f"))
+BIB_EDGE = 0.22
 EAR_ROOT = (6.6, 11.0, -3.0)
 EAR_TURNS = {
     "browOuterUpLeft": (4, 0, 7),
-    "browDownLeft": (-8, 10, -14),
-    "mouthFrownLeft": (0, 0, -12),
+    "browDownLeft": (-6, 8, -11),
+    "mouthFrownLeft": (0, 0, -9),
 }
+# Each tuft's half-width and its course from the root.
+CHEEK_TUFTS = [
+    (3.0, [(7.5, -2.0, -1.4), (11.4, -2.3, -1.6), (14.4, -2.3, -2.8), (16.8, -1.4, -4.6)]),
+    (3.0, [(7.0, -3.0, -0.6), (10.6, -4.2, -1.0), (13.4, -5.2, -2.2), (16.0, -5.2, -4.0)]),
+    (2.6, [(5.0, -5.0, -0.8), (8.2, -6.4, -1.0), (10.8, -7.8, -1.8), (13.2, -8.5, -3.2)]),
+]
+FORELOCK = [
+    (2.2, [(0.8, 11.0, 1.6), (0.6, 14.4, 0.8), (-0.5, 16.6, 0.3), (-2.4, 17.8, 0.2)]),
+    (1.7, [(1.6, 11.6, 0.4), (2.1, 14.3, -0.4), (2.0, 16.0, -0.8), (1.1, 17.4, -1.0)]),
+    (1.7, [(-0.2, 11.6, 1.0), (-1.2, 14.0, 0.4), (-2.5, 15.3, 0.2), (-4.1, 15.7, 0.1)]),
+]
 
 
 def head(p: Floats) -> Floats:
-    shape = ellipsoid(p, (0, 4.2, -3.6), (10.6, 11.6, 10.9))
-    shape = blend(shape, ellipsoid(p, (0, -3.2, -1.8), (10.8, 7.4, 8.4)), 3.0)
-    shape += 0.6 * spot(p, (4.2, 2.6, 6.5), (2.7, 2.6, 4))  # eye socket
-    muzzle = cone(p * (0.85, 1, 1), (0, -3.4, 4), (0, -2.7, 10.3), (4.0, 1.9))
-    muzzle = blend(muzzle, ellipsoid(p, (0, -5.8, 4.6), (3.9, 4.0, 5.6)), 1.5)
-    shape = blend(shape, muzzle, 3.2)
-    for root, tip, radius in (
-        ((8, -1.6, -1.5), (14.6, -1.4, -2.6), 3.4),
-        ((7.5, -3.6, -1.0), (13.6, -5.4, -1.8), 3.0),
-        ((6, -5.4, -1.0), (10.8, -8.6, -1.2), 2.6),
-    ):
-        shape = blend(shape, cone(p, root, tip, (radius, 0.3)), 1.0)
-    return shape
+    shape = ellipsoid(p, (0, 3.8, -3.6), (11.5, 11.4, 11.0))
+    shape = blend(shape, ellipsoid(p, (0, -3.0, -1.8), (10.2, 7.5, 8.2)), 3.0)
+    shape = blend(shape, ellipsoid(p, (0, -2.6, -1.6), (12.7, 5.6, 7.0)), 3.0)
+    shape += 0.55 * spot(p, (4.4, 2.4, 6.5), (2.9, 2.8, 4))  # eye socket
+    muzzle = ellipsoid(p, (0, -4.5, 4.0), (4.9, 4.5, 6.4))
+    muzzle = blend(muzzle, ellipsoid(p, (0, -2.9, 7.0), (3.0, 2.1, 4.2)), 2.5)
+    return blend(shape, muzzle, 3.5)
 
 
 def bib(points: Floats) -> Floats:
     """How far below the edge of the pale fur each point lies."""
     x, y, z = points.T
-    edge = spline([-2.6, -2.0, -0.8, -0.2, 0.2, -0.2, -1.2], 60)
-    below: Floats = np.interp(np.abs(x), np.linspace(0, 14, 60), edge) - y - 12 * ramp(-2, -14, z)
+    edge = spline([-2.2, -2.0, -1.2, -0.9, -0.5, 0.2, 0.6, 0.4], 60)
+    below: Floats = np.interp(np.abs(x), np.linspace(0, 15, 60), edge) - y - 12 * ramp(-2, -14, z)
     return below
 
 
 def coat(points: Floats) -> Floats:
     x, y, z = points.T
-    fur = mix(
-        ORANGE, RUSSET, np.maximum(ramp(6, 17, y), 0.6 * spot(vectors(x, y), (0, 0), (1.8, 5)))
-    )
-    mask = spot(vectors(np.abs(x), y, z), (4.8, 3.6, 6), (2.6, 3.0, 5))
-    return mix(mix(fur, rgb("#ffb866"), 0.7 * mask), CREAM, ramp(-0.45, 0.45, bib(points)))
-
-
-def spacing(points: Floats) -> Floats:
-    coarse = 0.95 + 0.6 * ramp(-4, -9, points[:, 2])
-    return coarse * (0.5 + 0.5 * ramp(0.4, 1.6, np.abs(bib(points))))
+    blaze = 0.6 * spot(vectors(x, y), (0, 0), (1.8, 5))
+    fur = mix(ORANGE, RUSSET, np.maximum(ramp(6, 17, y), blaze))
+    mask = spot(vectors(np.abs(x), y, z), (5.0, 3.4, 6), (2.8, 3.2, 5))
+    return mix(mix(fur, rgb("#ffb866"), 0.7 * mask), CREAM, ramp(-BIB_EDGE, BIB_EDGE, bib(points)))
 
 
 def build() -> Character:
     clay = Clay(head, (0, -2.8, -1.5))
-    eye = Eye(clay, (4.6, 2.9), 2.2, 1.95, 1.5, slant=0.3, iris=1.56, lash=0.2, wing=0.6)
+    eye = Eye(clay, (4.9, 2.7), 2.45, 2.08, 1.68, slant=0.3, iris=1.9, lash=0.21)
     mouth = Mouth(
-        clay,
-        -5.0,
-        4.3,
-        (0, -0.2, -0.1, 0.65),
-        upper_lip=0.1,
-        lower_lip=0.1,
-        fullness=0.3,
-        fangs=0.4,
+        clay, -4.9, 3.9, (0.1, -0.25, -0.05, 0.8), 0.1, 0.1, fullness=0.3, teeth=0.0, fangs=0.4
     )
-    face = build_face(
+    skin, *features = build_face(
         "fur",
         eye,
         mouth,
-        spacing=spacing,
-        paint=coat,
+        spacing=lambda p: 1.15 + 0.5 * ramp(-4, -9, p[:, 2]),
         lid_tint=(0.6, 0.45, 0.4),
-        lip_tint=(0.6, 0.5, 0.48),
+        lip_tint=(0.42, 0.3, 0.28),
     )
-    brow = eye.brow("fur", [(2.6, 6.6, 0.5), (4.2, 7.1, 0.5), (6.1, 6.7, 0.2)], rgb("#7a3516"))
-    nose = _nose()
-    nose.morphs = lower_face(mouth, eye, nose.points, nose.points)
-    parts = [*face, nose, *both_sides(brow, *_ear()), *_forelock()]
-    return Character(parts, build_body("fur", CREAM), FINISHES)
+    for level in (-BIB_EDGE, BIB_EDGE):
+        skin = skin.cut(bib(skin.points) - level)
+    skin.colors *= coat(skin.points)
+    brow = eye.brow("fur", [(2.8, 6.7, 0.5), (4.5, 7.1, 0.52), (6.5, 6.5, 0.22)], rgb("#6a2c12"))
+    nose = [_nose(), _philtrum(mouth)]
+    for part in nose:
+        part.morphs = lower_face(mouth, eye, part.points, part.points)
+    pairs = both_sides(brow, *_ear(), *(_tuft(clay, *tuft) for tuft in CHEEK_TUFTS))
+    parts = [skin, *features, *nose, *pairs, *(_tuft(clay, *tuft) for tuft in FORELOCK)]
+    neck, *clothes = build_body("fur")
+    neck.colors = mix(ORANGE, CREAM, ramp(-2.2, -0.8, neck.points[:, 2]))
+    return Character(parts, [neck, *clothes], FINISHES)
 
 
 def _nose() -> Part:
     latitude = np.linspace(0, np.pi, 9)[:, None]
-    x, y = np.moveaxis(np.sin(latitude)[..., None] * circle(18), -1, 0)
-    points = vectors(1.55 * x * (1 + 0.35 * y), 1.1 * y - 0.18 * y * y, 1.1 * np.cos(latitude))
-    return loft("nose", points + np.array([0, -2.0, 11.8]))
+    x, y = np.moveaxis(np.sin(latitude)[..., None] * circle(20), -1, 0)
+    points = vectors(1.7 * x * (1 + 0.35 * y), 1.2 * y - 0.2 * y * y, 1.15 * np.cos(latitude))
+    return loft("nose", points + np.array([0, -1.9, 11.0]))
+
+
+def _philtrum(mouth: Mouth) -> Part:
+    path = mouth.clay.front(vectors(0, np.linspace(-2.6, mouth.level + 0.16, 6)))
+    radius = np.full(len(path), 0.09)
+    return loft("matte", tube(path + 0.03 * FORWARD, FORWARD, radius, radius, 4), rgb("#7c5a50"))
 
 
 def _ear() -> list[Part]:
-    outline = [
-        (4.2, -1),
-        (3.3, 3.6),
-        (0.9, 8.0),
-        (0, 8.7),
-        (-0.9, 7.9),
-        (-3.4, 3.4),
-        (-4, -1.5),
-        (0, -4.5),
-    ]
-    profile = [
-        (0, -1.2),
-        (0.35, -0.9),
-        (0.6, -0.1),
-        (0.72, 0.8),
-        (0.8, 1.15),
-        (0.92, 1.05),
-        (1, 0.3),
-    ]
-    profile += [(0.92, -0.9), (0.6, -2.4), (0, -3.2)]
-    pink = rgb("#c9766a")
-    colors = [0.6 * pink, pink, rgb("#f0b9a0"), CREAM, CREAM, *[ORANGE] * 2, *[RUSSET] * 3]
-    place = np.array([7.6, 13.6, -2.4])
-    shell = ear("fur", outline, profile, colors, place=place, turn=(0, 16, -24), count=32)
-    outer = np.arange(len(shell.points)) // 32 >= 4
-    shell.colors = mix(shell.colors, DARK, ramp(17.2, 19.6, shell.points[:, 1]) * outer)
+    outline = [(4.7, -1.5), (3.9, 3.4), (1.1, 8.0), (0, 8.7), (-1.1, 7.9), (-3.8, 3.2)]
+    outline += [(-4.6, -2), (0, -5)]
+    profile = [(0, -1.2), (0.35, -0.8), (0.56, 0), (0.68, 0.8), (0.75, 1.15), (0.82, 1.25)]
+    profile += [(0.94, 0.95), (1, 0.1), (0.92, -1.2), (0.6, -3.0), (0, -4.0)]
+    pink = rgb("#e08d80")
+    colors = [0.7 * pink, pink, rgb("#f5c0aa"), CREAM, CREAM, *[ORANGE] * 3, *[RUSSET] * 3]
+    place = np.array([7.9, 12.3, -2.2])
+    shell = ear("fur", outline, profile, colors, place=place, turn=(0, 16, -27), count=32)
+    outer = np.arange(len(shell.points)) // 32 >= 5
+    shell.colors = mix(shell.colors, DARK, ramp(15.2, 18.2, shell.points[:, 1]) * outer)
     parts = [shell]
-    for x, y in ((-0.2, 3.2), (1.4, 2.2), (2.3, 0.5)):
-        path = place + spline(
-            [(-1.6, -2.4, 0.6), (x / 2 - 0.8, y / 2 - 0.8, 1.0), (x + 0.6, y, 0.6)], 6
-        )
-        parts.append(lock("fur", path, FORWARD, 0.9, 0.5, CREAM))
+    for x, y in ((0.4, 3.4), (1.9, 2.3), (2.7, 0.6)):
+        course = [(-1.6, -2.0, 0.4), (x / 2 - 1.0, y / 2 - 0.5, 0.9), (x, y, 0.5)]
+        parts.append(lock("fur", place + spline(course, 6), FORWARD, (1.0, 0.45), taper=2.4))
+        parts[-1].colors *= CREAM
+        parts[-1].baked = False
     for part in parts:
-        loose = ramp(10, 16, part.points[:, 1])[:, None]
+        loose = ramp(8, 15, part.points[:, 1])[:, None]
         for name, turn in EAR_TURNS.items():
             part.morphs[name] = (turned(part.points, EAR_ROOT, turn) - part.points) * loose
     return parts
 
 
-def _forelock() -> list[Part]:
-    courses = (
-        [(0.4, 12.6, 1.8), (0.3, 15.6, 1.2), (-0.6, 17.6, 0.6), (-2.2, 18.6, 0.4)],
-        [(1.2, 13.0, 0.8), (1.7, 15.4, 0.2), (1.9, 16.9, -0.4), (1.3, 18.2, -0.8)],
-        [(-0.4, 12.8, 1.2), (-1.2, 15.0, 0.8), (-2.3, 16.2, 0.6), (-3.6, 16.5, 0.4)],
-    )
-    paths = [spline(course, 9) for course in courses]
-    return [lock("fur", path, FORWARD, 1.3, 1.0, coat(path)[:, None]) for path in paths]
+def _tuft(clay: Clay, width: float, course: ArrayLike) -> Part:
+    """Shaded like the head where it leaves it, so that it seems to grow from the coat."""
+    path = spline(course, 9)
+    tuft = lock("fur", path, FORWARD, (width, 0.8 * width), taper=1.8)
+    tuft.colors *= coat(path[3:4]) * 0.96
+    free = ramp(0, 2.5, clay.distance(tuft.points))
+    tuft.normals = unit(mix(clay.normals(tuft.points), tuft.normals, 0.15 + 0.7 * free))
+    tuft.baked = False
+    return tuft

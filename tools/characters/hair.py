@@ -7,35 +7,43 @@ from arfx.geometry import Floats
 from tools.characters.mesh import Part, loft, ramp, spline, tube, unit
 from tools.characters.sculpt import Clay, bearing
 
-SIDES = 8
+SIDES = 6
+WARM_SHADE = np.array([0.8, 1.0, 1.1])  # fair hair turns green if it is only darkened
+UNEVEN = [(1, 0, 0.92), (0.9, 0.25, 1), (1, -0.05, 0.82), (0.95, 0.3, 1), (0.98, -0.05, 0.85)]
 
 
-def lock(
-    material: str, path: Floats, up: Floats, width: float, height: float, color: ArrayLike = 1.0
-) -> Part:
-    """Full near its root and pointed at its tip."""
+def lock(material: str, path: Floats, up: Floats, radii: tuple[float, float], taper: float) -> Part:
+    """Full near its root and pointed at its tip. A lower `taper` thins it sooner."""
     along = np.linspace(0, 1, len(path))
-    girth = (0.45 + 0.55 * ramp(0, 0.4, along)) * (1 - along**3.2) ** 0.85
-    return loft(material, tube(path, up, width * girth, height * girth, SIDES), color)
+    girth = (0.5 + 0.5 * ramp(0, 0.4, along)) * (1 - along**taper)
+    return loft(material, tube(path, up, radii[0] * girth, radii[1] * girth, SIDES))
 
 
-def combed_lock(scalp: Clay, course: ArrayLike, width: float, steps: int, shade: float) -> Part:
-    """`course` holds (azimuth, elevation, height over the scalp) from root to tip."""
-    azimuth, elevation, height = np.asarray(course, float).T
-    roots = scalp.towards(spline(bearing(azimuth, elevation), steps))
-    up = unit(roots - scalp.centre)
-    path = roots + up * spline(height, steps)[:, None]
-    hair = lock("hair", path, up, width, 0.42 * width, shade)
-    # The underside lies against the cap, where nobody sees it.
-    underside = np.isin(hair.triangles % SIDES, (1, 2, 3)).all(1)
-    near_tip = (hair.triangles // SIDES >= steps // 2).all(1)
-    return hair.keeping(hair.triangles[~underside | near_tip])
+def comb(scalp: Clay, guides: ArrayLike, count: int, width: float, steps: int) -> list[Part]:
+    """Locks spread between guides, each a course of (azimuth, elevation, height over the scalp)."""
+    azimuth, elevation, height = np.moveaxis(np.asarray(guides, float), -1, 0)
+    courses = spline(np.dstack([bearing(azimuth, elevation), height]), count)
+    locks = []
+    for index, course in enumerate(courses):
+        # Uneven lengths, heights and tones keep the hair from looking like a helmet.
+        length, lift, tone = UNEVEN[index % len(UNEVEN)]
+        stations = spline(course, 101)[np.linspace(0, 100 * length, steps).astype(int)]
+        up = unit(stations[:, :3])
+        path = scalp.towards(up) + up * (stations[:, 3:] + lift)
+        along = np.linspace(0, 1, steps)
+        sheen = 0.62 + 0.38 * np.exp(-(((along - 0.42) / 0.24) ** 2))
+        strand = lock("hair", path, up, (width, 0.5 * width), taper=3.4)
+        strand.colors *= (tone * sheen.repeat(SIDES)[:, None]) ** WARM_SHADE
+        # Leaning the normals outwards lets the light fall on the hair as on one mass.
+        strand.normals = unit(strand.normals + 0.4 * up.repeat(SIDES, 0))
+        locks.append(strand)
+    return locks
 
 
-def cap(scalp: Clay, hairline: Floats, thickness: float) -> Part:
+def cap(scalp: Clay, hairline: Floats) -> Part:
     """`hairline` holds elevations, evenly spaced round the head from the forehead."""
     azimuth = np.linspace(0, 360, len(hairline), endpoint=False)
     down = np.array([0, 0.18, 0.36, 0.54, 0.7, 0.84, 0.95, 1.0])[:, None]
     directions = bearing(azimuth, 90 + (hairline - 90) * down)
-    height = thickness * np.array([1, 1, 1, 1, 1, 0.9, 0.6, -0.15])[:, None, None]
+    height = np.array([1.7, 1.6, 1.6, 1.5, 1.35, 1.1, 0.65, -0.15])[:, None, None]
     return loft("hair", scalp.towards(directions) + directions * height, 0.7)

@@ -46,13 +46,41 @@ class Part:
         """Only these triangles, and the points that they use."""
         used, renumbered = np.unique(triangles, return_inverse=True)
         morphs = {name: offsets[used] for name, offsets in self.morphs.items()}
-        return type(self)(
-            self.material,
-            self.points[used],
-            renumbered,
-            self.colors[used],
-            self.normals[used],
-            morphs,
+        return replace(
+            self,
+            points=self.points[used],
+            triangles=renumbered,
+            colors=self.colors[used],
+            normals=self.normals[used],
+            morphs=morphs,
+        )
+
+    def cut(self, levels: Floats) -> Self:
+        """With edges along the line where `levels` is 0, so that a colour can end cleanly."""
+        above = levels > 0
+        crossed = above[self.triangles].any(1) & ~above[self.triangles].all(1)
+        made: dict[tuple[int, int], int] = {}
+        triangles = self.triangles[~crossed].tolist()
+        for corners in self.triangles[crossed]:
+            alone = np.argmax(above[corners] == (above[corners].sum() == 1))
+            a, b, c = np.roll(corners, -alone).tolist()
+            ab, ac = (
+                made.setdefault((min(a, n), max(a, n)), len(above) + len(made)) for n in (b, c)
+            )
+            triangles += [(a, ab, ac), (ab, b, c), (ab, c, ac)]
+        start, end = np.array(list(made)).T
+        share = np.clip(levels[start] / (levels[start] - levels[end]), 0.05, 0.95)
+
+        def grown(values: Floats) -> Floats:
+            return np.vstack([values, mix(values[start], values[end], share)])
+
+        return replace(
+            self,
+            points=grown(self.points),
+            triangles=np.array(triangles),
+            colors=grown(self.colors),
+            normals=grown(self.normals),
+            morphs={name: grown(offsets) for name, offsets in self.morphs.items()},
         )
 
 

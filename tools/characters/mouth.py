@@ -31,9 +31,9 @@ LIP_LOOPS = np.array(
         (0.0, 0.0, 0.0, 1.0),
         (0.0, 1.2, -1.0, 1.0),
         (0.0, 1.0, -0.55, 1.0),
-        (0.0, 0.12, -0.42, 2.2),
-        (0.0, 0.0, -0.14, 2.0),
-        (0.16, 0.04, 0.13, 1.15),
+        (0.0, -0.07, -0.42, 2.8),  # overlapping, or the teeth would glint between closed lips
+        (0.0, 0.0, -0.14, 2.6),
+        (0.16, 0.05, 0.13, 1.25),
         (0.48, 0.09, 0.3, 0.95),
         (0.82, 0.15, 0.25, 0.85),
         (1.0, 0.26, 0.12, 0.12),
@@ -55,6 +55,7 @@ class Mouth:
     upper_lip: float
     lower_lip: float
     fullness: float
+    teeth: float  # how far the upper ones hang below the line
     fangs: float = 0.0
 
     def line(self, x: Floats) -> Floats:
@@ -65,17 +66,20 @@ class Mouth:
         share, margin, height, strength = LIP_LOOPS.T[..., None]
         cos, sin = circle(LOOP).T
         bow = 1 - 0.22 * np.exp(-((cos / 0.16) ** 2))
-        lip = np.where(sin > 0, self.upper_lip * bow, -self.lower_lip) * np.abs(sin) ** 1.8
-        x = (self.half_width + margin) * cos
+        lip = np.where(sin > 0, self.upper_lip * bow, -self.lower_lip) * np.abs(sin) ** 1.6
+        x = (self.half_width + 0.8 * margin) * cos
         y = self.line(self.half_width * cos) + share * lip + margin * sin
         points = self.clay.front(vectors(x, y))
-        swell = np.where(height > 0, self.fullness * sin**2, 1)
+        swell = self.fullness * sin**2
+        swell = np.where(height < 0, 0.3 + 0.7 * np.abs(sin) ** 0.5, swell)
         points += self.clay.normals(points) * (height * swell)[..., None]
-        throat = np.array([0, self.level, -1.0])
+        throat = np.array([0, self.level, 0.6])
         points[0] = throat
-        points[1, :, 2] = np.minimum(points[1, :, 2], points[SEAM_LOOP, 0, 2]) - 1.5
+        points[1, :, 2] = np.minimum(points[1, :, 2], points[SEAM_LOOP, 0, 2]) - 1.2
 
-        strength = strength * np.where(strength > 1.5, 1, np.abs(sin) ** 0.5)
+        strength = strength * np.where(
+            strength > 1.5, 1, np.maximum(np.abs(sin) ** 0.5, share < 0.2)
+        )
         colors = np.asarray(tint) ** strength[..., None]
         return Patch(loft(material, points, colors), LOOP)
 
@@ -91,6 +95,7 @@ class Mouth:
         gap[: SEAM_LOOP + 1] = 1e-4 * sin
         anchors[..., 1] = self.line(x) + gap
         anchors[:SEAM_LOOP, :, 2] = anchors[SEAM_LOOP, :, 2]
+        anchors[0] = (0, self.level, -20)  # the throat stays put
         return anchors.reshape(-1, 3)
 
     def split_lining(self, skin: Part) -> tuple[Part, Part]:
@@ -114,24 +119,28 @@ class Mouth:
         }
 
     def parts(self) -> list[Part]:
-        upper = self._teeth(inset=0.72, root=1.1, edge=-0.42, fangs=self.fangs)
-        lower = self._teeth(inset=1.1, root=-1.3, edge=-0.1, fangs=0)
+        upper = self._teeth(inset=0.8, root=1.1, edge=-self.teeth, fangs=self.fangs)
+        lower = self._teeth(inset=1.15, root=-1.5, edge=-0.25, fangs=0)
         lower.morphs = self.jaw_moves(lower.points)
         tongue = loft("matte", self._tongue(0), self._tongue_colors())
         out = (self._tongue(1) - self._tongue(0)).reshape(-1, 3)
         tongue.morphs = self.jaw_moves(tongue.points) | {"tongueOut": out}
+        # Rounded lips should frame a dark opening.
+        for part, away in ((upper, UP), (lower, -UP), (tongue, -UP)):
+            for name in ("mouthFunnel", "mouthPucker"):
+                part.morphs[name] = np.zeros_like(part.points) + 0.42 * away - 0.5 * FORWARD
         return [upper, lower, tongue]
 
     def _teeth(self, inset: float, root: float, edge: float, fangs: float) -> Part:
         """One smooth row: separate teeth look sinister on a cartoon."""
-        along = np.linspace(-1, 1, 25)
-        x = along * self.half_width * 1.05
+        along = np.linspace(-1, 1, 31)
+        x = along * self.half_width * 1.15
         arch = self.clay.front(vectors(x, self.line(x)))
         inward = -unit(self.clay.normals(arch) * (1, 0, 1))
-        arch += inward * inset - FORWARD * (0.9 * along**4)[:, None]
+        arch += inward * inset - FORWARD * (0.7 * along**4)[:, None]
         arch[:, 1] = self.level + 0.6 * (arch[:, 1] - self.level)
         side = np.sign(root)
-        bite = edge + side * 0.25 * along**2 - fangs * np.isclose(np.abs(along), 7 / 12)
+        bite = edge + side * 0.25 * along**2 - fangs * ramp(0.13, 0, abs(abs(along) - 7 / 15))
         profile = [(root, 0.25), (bite + side * 0.45, 0), (bite + side * 0.1, 0.02), (bite, 0.15)]
         profile.append((bite + side * 0.2, 0.45))
         rows = np.stack([arch + vectors(0, y, 0) + inward * depth for y, depth in profile])
@@ -145,7 +154,7 @@ class Mouth:
 
     def _tongue(self, out: float) -> Floats:
         front = self.clay.front(np.array([0, self.level]))[2]
-        tucked = [(-0.6, -6), (0.15, -4.2), (0.0, -2.6), (-0.45, -1.55)]
+        tucked = [(-1.0, -6), (-0.25, -4.2), (-0.3, -2.6), (-0.7, -1.55)]
         poked = [(-0.6, -4), (0.1, -1.2), (-0.15, 0.9), (-1.5, 1.9)]
         along = np.sin(np.linspace(0, np.pi / 2, 9))
         y, z = spline(mix(tucked, poked, out), 101)[np.rint(100 * along).astype(int)].T
@@ -156,4 +165,4 @@ class Mouth:
         return rings
 
     def _tongue_colors(self) -> Floats:
-        return mix(rgb("#5a1820"), rgb("#e0707a"), ramp(0, 5, np.arange(9)))[:, None]
+        return mix(rgb("#5a1820"), rgb("#d9666f"), ramp(0, 5, np.arange(9)))[:, None]

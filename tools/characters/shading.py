@@ -7,7 +7,7 @@ from trimesh import Trimesh
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
 from arfx.geometry import Floats
-from tools.characters.mesh import Part, join, unit, vertex_normals
+from tools.characters.mesh import Part, join, mix, ramp, unit, vectors, vertex_normals
 from tools.characters.sculpt import sphere_directions
 
 # Lids and lips are baked as they look when on show, not while they are folded away.
@@ -15,8 +15,8 @@ POSE = {"eyeBlinkLeft": 1.0, "eyeBlinkRight": 1.0}
 # Light that has bounced off skin is red, so its shadows are warm. An exponent for each channel.
 FALLOFF = {
     "skin": (0.55, 0.85, 0.95),
-    "fur": (0.5, 0.7, 0.8),
-    "hair": (0.9, 0.95, 0.95),
+    "fur": (0.45, 0.56, 0.68),
+    "hair": (0.7, 0.78, 0.8),
     "clothes": (0.85, 0.85, 0.8),
 }
 RAYS = sphere_directions(256)
@@ -27,7 +27,31 @@ def bake(parts: Sequence[Part], also_shaded_by: Sequence[Part] = ()) -> None:
     scene = RayMeshIntersector(Trimesh(solid.posed(POSE), solid.triangles, process=False))
     for part in filter(_casts_shade, parts):
         light = _smoothed(part, _open_sky(part, scene))
+        if part.material in ("skin", "fur"):
+            # Light scatters under skin and through fur, so undersides are warm and never very dark.
+            under = ramp(0.1, -0.9, part.normals[:, 1])
+            part.colors = part.colors * mix(1, (1, 0.9, 0.84), under)
+            part.normals = unit(part.normals + vectors(0, 0.35 * under, 0))
         part.colors = part.colors * (0.1 + 0.9 * light[:, None]) ** FALLOFF[part.material]
+
+
+def without_buried(parts: Sequence[Part]) -> list[Part]:
+    """Drop the still triangles that cannot be seen from anywhere, such as the scalp's."""
+    solid = join([part for part in parts if _casts_shade(part)])
+    scene = RayMeshIntersector(Trimesh(solid.points, solid.triangles, process=False))
+    kept = []
+    for part in parts:
+        moves = sum((np.abs(move).sum(1) for move in part.morphs.values()), 0 * part.points[:, 0])
+        corners = part.points[part.triangles]
+        normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        needed = (moves[part.triangles] > 0.05).any(1)
+        for weights in (*np.eye(3) * 0.91 + 0.03, *(1 - np.eye(3)) / 2):
+            unsure = np.flatnonzero(~needed)
+            starts = weights @ corners[unsure] + 0.005 * normals[unsure]
+            triangle, ray = np.nonzero(normals[unsure] @ RAYS[::3].T > 0.05)
+            needed[unsure[triangle[~scene.intersects_any(starts[triangle], RAYS[::3][ray])]]] = True
+        kept.append(part.keeping(part.triangles[needed]))
+    return [part for part in kept if len(part.triangles)]
 
 
 def _casts_shade(part: Part) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull, Delaunay, KDTree
+from trimesh import Trimesh
 
 from arfx.geometry import Floats, Ints
 from tools.characters.mesh import Part, join, mix, unit, vertex_normals
@@ -42,6 +43,9 @@ def mesh_skin(clay: Clay, patches: Sequence[Patch], spacing: Callable[[Floats], 
         triangles = np.delete(triangles, _spans(triangles, border, skin.points), 0)
     skin.triangles = np.vstack([skin.triangles, _flip_slivers(skin.points, triangles)])
 
+    if not Trimesh(skin.points, skin.triangles, process=False).is_winding_consistent:
+        raise ValueError("the skin does not meet its lids or lips; soften the clay around them")
+
     on_clay = np.isin(np.arange(len(skin.points)), outer)
     meshed = vertex_normals(skin.points, skin.triangles)
     skin.normals = mix(meshed, clay.normals(skin.points), on_clay)
@@ -55,7 +59,7 @@ def _scatter(clay: Clay, borders: list[Floats], spacing: Callable[[Floats], Floa
     tree = KDTree(samples)
     gaps, near = tree.query(samples, range(2, 10))
     curvature = (np.linalg.norm(normals[near] - normals[:, None], axis=-1) / gaps).max(1)
-    radius = np.minimum(spacing(samples), np.maximum(0.24 / np.sqrt(curvature + 1e-6), 0.2))
+    radius = np.minimum(spacing(samples), np.maximum(0.26 / np.sqrt(curvature + 1e-6), 0.24))
     for _ in range(12):
         radius = np.minimum(radius, (radius[near] + 0.35 * gaps).min(1))
 
