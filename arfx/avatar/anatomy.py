@@ -4,15 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arfx.avatar.clipping import clipped
 from arfx.geometry import Floats, Ints
-from arfx.gltf.meshes import compact
 from arfx.gltf.model import Model, Primitive
 from arfx.gltf.rotation import affine
 from arfx.gltf.vrm1 import Expression
-
-Flags = NDArray[np.bool_]
 
 # In head space: a real head with short hair and its ears, and a little to spare.
 _WIDTH, _HEIGHT, _CHIN, _MIDDLE = 0.205, 0.275, -0.115, -0.03
@@ -31,8 +28,8 @@ class Anatomy:
         ]
         self.points: Floats = np.vstack([model.points(self._pose, *part) for part in self._parts])
 
-    def carried_by(self, nodes: Ints) -> Flags:
-        """The vertices that move mostly with these nodes."""
+    def carried_by(self, nodes: Ints) -> Floats:
+        """The share of each vertex's motion that comes from these nodes."""
         inside = np.zeros(len(self._model.nodes))
         inside[nodes] = 1
         shares = np.zeros(len(self.points))
@@ -43,7 +40,7 @@ class Anatomy:
             else:
                 joints = self._model.skins[skin].joints[primitive.joints]
                 shares[span] = (inside[joints] * primitive.weights).sum(axis=1)
-        return shares >= 0.5
+        return shares
 
     def motion(self, expressions: Iterable[Expression]) -> Floats:
         """How far these expressions' morphs move each vertex, in its mesh's units."""
@@ -61,13 +58,12 @@ class Anatomy:
         motion = self.motion(expressions)
         return np.average(self.points, axis=0, weights=motion) if motion.any() else None
 
-    def cut(self, kept: Flags) -> Model:
-        """The model with only the triangles that touch a kept vertex."""
+    def cut(self, levels: Floats) -> Model:
+        """The part of the model where `levels`, one for each vertex, is at least 0."""
         primitives: dict[int, list[Primitive]] = {index: [] for index, _ in self._parts}
         for span, (index, primitive) in zip(self._spans, self._parts, strict=True):
-            touching = np.logical_or.reduce(kept[span][primitive.triangles], axis=1)
-            if touching.any():
-                primitives[index].append(_part_of(primitive, touching))
+            if (levels[span] >= 0).any():
+                primitives[index].append(clipped(primitive, levels[span]))
         nodes, meshes = list(self._model.nodes), list(self._model.meshes)
         for index, remaining in primitives.items():
             mesh = meshes[nodes[index].mesh or 0]
@@ -75,23 +71,6 @@ class Anatomy:
             if remaining:
                 meshes.append(replace(mesh, primitives=tuple(remaining)))
         return replace(self._model, nodes=tuple(nodes), meshes=tuple(meshes))
-
-
-def _part_of(primitive: Primitive, triangles: Flags) -> Primitive:
-    if triangles.all():
-        return primitive
-    used, renumbered = compact(primitive.triangles[triangles])
-    return Primitive(
-        primitive.positions[used],
-        primitive.normals[used],
-        renumbered,
-        primitive.material,
-        tuple(uv[used] for uv in primitive.uvs),
-        None if primitive.colors is None else primitive.colors[used],
-        None if primitive.joints is None else primitive.joints[used],
-        None if primitive.weights is None else primitive.weights[used],
-        tuple(morph.taking(used) for morph in primitive.morphs),
-    )
 
 
 def fit_head(points: Floats, eyes: Floats | None) -> Floats:
@@ -115,7 +94,8 @@ def fit_head(points: Floats, eyes: Floats | None) -> Floats:
     # A ponytail must not push the face forward.
     depth = min(np.ptp(band[:, 2]), 0.24 / scale)
     anchor = np.array([middle[0], chin, band[:, 2].max() - depth / 2])
-    return _placed(scale, anchor, (0, _CHIN, _MIDDLE))
+    shortfall = max(_HEIGHT - height * scale, 0)
+    return _placed(scale, anchor, (0, _CHIN + shortfall / 3, _MIDDLE))
 
 
 def _placed(scale: float, anchor: Floats, place: tuple[float, float, float]) -> Floats:

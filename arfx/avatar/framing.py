@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arfx.avatar.anatomy import Flags
 from arfx.avatar.rig import Rig
 from arfx.geometry import Camera, Floats, transform
 from arfx.gltf.rotation import affine
@@ -30,15 +29,16 @@ class Framer:
     def __init__(self, rig: Rig) -> None:
         self._to_head = rig.to_head
         points = transform(rig.to_head, rig.anatomy.points)
+        head = rig.head >= 0
         self._heights = points[:, 1]
         self._all = points.min(axis=0), points.max(axis=0)
-        self._head = points[rig.head].min(axis=0), points[rig.head].max(axis=0)
-        self._has_body = not rig.head.all()
+        self._head = points[head].min(axis=0), points[head].max(axis=0)
+        self._has_body = not head.all()
 
-    def in_reach(self, framing: Framing, zoom: float, lift: float) -> Flags:
-        """The vertices that a picture of any shape may show. Legs need not be drawn for a bust."""
+    def in_reach(self, framing: Framing, zoom: float, lift: float) -> Floats:
+        """Positive at the vertices that a picture of any shape may show. A bust needs no legs."""
         centre, height = self._window(_NARROWEST, framing, zoom, lift)
-        return self._heights > centre - height / 2 - _SWAY
+        return self._heights - (centre - height / 2 - _SWAY)
 
     def view(self, camera: Camera, framing: Framing, zoom: float = 1, lift: float = 0) -> View:
         """`lift` moves the avatar up, in heights of the picture."""

@@ -17,7 +17,7 @@ from arfx.geometry import Floats, transform
 from arfx.gltf.model import Material, Pose
 from arfx.gltf.vrm0 import PRESETS
 from arfx.gltf.vrm1 import SpringBones
-from arfx.scene import Rgb
+from arfx.scene import Gaze, Rgb
 
 _NECK = np.array([[0, -0.06, -0.04]])  # in head space: where a model that is all head pivots
 
@@ -79,8 +79,11 @@ class Puppet:
     def _local(self, performance: Performance) -> Floats:
         rig, local = self.rig, self.rig.skeleton.local.copy()
         self._spine.bend(local, performance.turn)
+        yaw, pitch = performance.gaze
+        yaw *= rig.gains.get("lookLeft" if yaw > 0 else "lookRight", 1)
+        pitch *= rig.gains.get("lookUp" if pitch > 0 else "lookDown", 1)
         for node, left in zip(rig.eyes, (True, False), strict=False):
-            rotation = eyes.eye_rotation(performance.gaze, rig.look_at, left=left)
+            rotation = eyes.eye_rotation(Gaze(yaw, pitch), rig.look_at, left=left)
             rig.skeleton.turn(local, node, rotation)
         root = local[rig.root]
         root[:3, 3] = self._from_head[:3, :3] @ performance.shift

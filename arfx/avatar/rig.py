@@ -61,12 +61,15 @@ class Rig:
         self.wires = apply_map(
             swap_sides(wires) if self.sides_swapped else wires, self.targets, rig_map
         )
+        self.gains = rig_map.gain
         self.look_at = vrm.look_at if vrm else eyes.NATURAL
         self.eyes = self._turning_eyes()
 
-        self.head = self.anatomy.carried_by(self.skeleton.below(self.bones.get("head", self.root)))
-        if not self.head.any() or "head" not in self.bones:  # then all of it is the head
-            self.head[:] = True
+        # At least 0 at the vertices of the head.
+        carrying = self.skeleton.below(self.bones.get("head", self.root))
+        self.head = self.anatomy.carried_by(carrying) - 0.5
+        if self.head.max() <= 0 or "head" not in self.bones:  # then all of it is the head
+            self.head[:] = 1
             self.bones = {n: node for n, node in self.bones.items() if n.endswith("Eye")}
             self.bones["head"] = self.root
         self.to_head = self._fit()
@@ -96,7 +99,7 @@ class Rig:
         nodes = [self.bones[name] for name in ("leftEye", "rightEye") if name in self.bones]
         if len(nodes) < 2 or self.look_at.type == "expression":
             return []
-        eyeball = self.anatomy.carried_by(self.skeleton.below(nodes[0]))
+        eyeball = self.anatomy.carried_by(self.skeleton.below(nodes[0])) >= 0.5
         if not eyeball.any():
             return []
         motion = self.anatomy.motion(self._driven_by(self.wires, "eyeLook", "look"))
@@ -110,9 +113,9 @@ class Rig:
     def _fit(self) -> Floats:
         if self.model.extras.get("arfx") == {"head_space": True}:
             return np.eye(4)
-        firm = self.head
+        firm = head = self.head >= 0
         if self.vrm:
             joints = [joint.node for spring in self.vrm.springs.springs for joint in spring.joints]
-            firm = firm & ~self.anatomy.carried_by(np.array(joints, int))
+            firm = head & (self.anatomy.carried_by(np.array(joints, int)) < 0.5)
         lids = self._centre(self.wires, "eyeBlink", "blink")
-        return fit_head(self.anatomy.points[firm if firm.any() else self.head], lids)
+        return fit_head(self.anatomy.points[firm if firm.any() else head], lids)

@@ -40,8 +40,7 @@ class Springs:
             depth[node] = above + 1 if above >= 0 or node in found else -1
         order = sorted(found, key=lambda node: int(depth[node]))
         joints = [found[node][0] for node in order]
-        self.count = len(order)
-        self._nodes = np.array(order, int)
+        self.nodes = np.array(order, int)
         self._tips = np.array([found[node][2] for node in order]).reshape(-1, 3, 1)
         self._stiffness = _column([joint.stiffness for joint in joints]) / _RATE
         self._keep = (1 - _column([joint.drag_force for joint in joints])).clip(0, 0.999)
@@ -56,7 +55,7 @@ class Springs:
         ends = [[(*shape.offset, 1), (*(shape.tail or shape.offset), 1)] for shape in shapes]
         self._ends = np.array(ends, float).reshape(-1, 2, 4).transpose(0, 2, 1)
         radii = np.array([shape.radius for shape in shapes])
-        reach = np.zeros((self.count, len(shapes)))
+        reach = np.zeros((len(order), len(shapes)))
         for row, node in enumerate(order):
             for group in found[node][1].collider_groups:
                 members = bones.collider_groups[group].colliders
@@ -64,22 +63,22 @@ class Springs:
 
         self._levels, first = [], 0
         for level in range(depth.max() + 1):
-            span = slice(first, first := first + int((depth[self._nodes] == level).sum()))
-            followers = np.setdiff1d(np.flatnonzero(depth == level), self._nodes)
-            nodes = np.concatenate([self._nodes[span], followers])
+            span = slice(first, first := first + int((depth[self.nodes] == level).sum()))
+            followers = np.setdiff1d(np.flatnonzero(depth == level), self.nodes)
+            nodes = np.concatenate([self.nodes[span], followers])
             near = np.flatnonzero((reach[span] > 0).any(axis=0))
             parents, local = skeleton.parents[nodes], skeleton.local[nodes]
             self._levels.append(_Level(nodes, parents, local, span, near, reach[span][:, near]))
         self._time: float | None = None
-        self._tails = self._speeds = np.zeros((self.count, 3))
+        self._tails = self._speeds = np.zeros((len(order), 3))
         self._centres_were = np.zeros((0, 4, 4))
 
     def sway(self, world: Floats, time: float | None) -> None:
         """Turn the joints of a posed skeleton, in place."""
-        if not self.count:
+        if not len(self.nodes):
             return
         if time is None or self._time is None or time < self._time:
-            placed = world[self._nodes]
+            placed = world[self.nodes]
             self._tails = (placed[:, :3, :3] @ self._tips)[..., 0] + placed[:, :3, 3]
             self._centres_were = world[self._centres]
             for _ in range(_SETTLING_FRAMES):

@@ -20,7 +20,7 @@ _STANDS_IN_FOR = {
     "blink": ("eyeBlinkLeft", "blinkLeft"),
     "smile": ("mouthSmileLeft",),
 }
-_SMILES = {"relaxed": 0.6, "happy": 0.4}  # at full weight these shut many models' eyes
+SMILES = {"relaxed": 0.6, "happy": 0.4}  # at full weight these shut many models' eyes
 
 
 class Wire(NamedTuple):
@@ -60,7 +60,7 @@ def _prefer_presets(by_channel: dict[str, list[Wire]], vrm: Vrm) -> None:
     if vrm.look_at.type == "bone":
         for channel in LOOKS:
             by_channel.pop(channel, None)
-    for name, weight in _SMILES.items():
+    for name, weight in SMILES.items():
         # One that switches, or that overrides others, would stop the eyes or mouth at each smile.
         smile = bound.get(name)
         if smile and not smile.is_binary and "block" not in smile.overrides.values():

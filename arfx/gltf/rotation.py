@@ -60,6 +60,13 @@ def between(start: Floats, end: Floats) -> Floats:
     return from_quaternion([*np.cross(start, end), halfway])
 
 
+def split_scale(matrix: Floats) -> tuple[Floats, Floats]:
+    """A node's matrix as a 3x3 rotation, and the three scales that come before it."""
+    linear = matrix[:3, :3]
+    scale = np.linalg.norm(linear, axis=0) * (-1 if np.linalg.det(linear) < 0 else 1)
+    return linear / np.where(scale, scale, 1), scale
+
+
 def affine(
     linear: Floats | float = 1.0, translation: Floats | Sequence[float] = (0, 0, 0)
 ) -> Floats:

@@ -14,7 +14,7 @@ from PIL import Image
 from arfx.geometry import Floats, Ints
 from arfx.gltf import schema
 from arfx.gltf.model import Material, Mesh, Model, Node, Primitive, Texture, Toon
-from arfx.gltf.rotation import to_quaternion
+from arfx.gltf.rotation import split_scale, to_quaternion
 
 _COMPONENT_TYPES = {np.dtype(name): code for code, name in schema.COMPONENTS.items()}
 _TYPES = {width: name for name, width in schema.WIDTHS.items()}
@@ -48,7 +48,11 @@ class _Writer:
         for index, node in enumerate(model.nodes):
             if node.parent is not None:
                 file.nodes[node.parent].children.append(index)
-        file.meshes = [self._mesh(mesh) for mesh in model.meshes]
+        # glTF allows no empty mesh, and the reader leaves one for each that no node shows.
+        kept = [index for index, mesh in enumerate(model.meshes) if mesh.primitives]
+        file.meshes = [self._mesh(model.meshes[index]) for index in kept]
+        for stored in file.nodes:
+            stored.mesh = kept.index(stored.mesh) if stored.mesh in kept else -1
         file.materials = [self._material(material) for material in model.materials]
         for skin in model.skins:
             binds = self._accessor(skin.inverse_binds.transpose(0, 2, 1).reshape(-1, 16))
@@ -202,12 +206,11 @@ def _index_type(vertices: int) -> str:
 
 def _node(node: Node) -> schema.Node:
     """As translation, rotation and scale, which an animated node must have."""
-    linear = node.matrix[:3, :3]
-    scale = np.linalg.norm(linear, axis=0) * (-1 if np.linalg.det(linear) < 0 else 1)
+    rotation, scale = split_scale(node.matrix)
     return schema.Node(
         node.name,
         translation=tuple(node.matrix[:3, 3].tolist()),
-        rotation=tuple(to_quaternion(linear / np.where(scale, scale, 1)).tolist()),
+        rotation=tuple(to_quaternion(rotation).tolist()),
         scale=tuple(scale.tolist()),
         mesh=-1 if node.mesh is None else node.mesh,
         skin=-1 if node.skin is None else node.skin,

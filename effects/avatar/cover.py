@@ -13,8 +13,8 @@ from arfx.scene import Face
 from arfx.tracking.region import sample
 
 # In head space: a skull with its ears and a few centimetres of hair.
-_CENTRE = np.array([0.0, 0.04, -0.035])
-_RADII = np.array([0.102, 0.128, 0.122])
+_CENTRE = np.array([0.0, 0.05, -0.04])
+_RADII = np.array([0.104, 0.142, 0.132])
 _FACE_MARGIN = 0.05  # of the face's size, around the landmarks
 _FEATHER = 1.07
 _SIDES = 32
