@@ -79,6 +79,10 @@ class Camera(NamedTuple):
         """In pixels."""
         return math.hypot(self.width, self.height) / 2 / math.tan(DIAGONAL_FIELD_OF_VIEW / 2)
 
+    def millimetre(self, pose: Floats) -> float:
+        """How many pixels a millimetre spans at a head's distance."""
+        return float(self.focal / -pose[2, 3] / 1000)
+
     def project(self, points: Floats) -> Floats:
         """(N, 3) in camera space to (N, 2) pixels."""
         scale = self.focal / -points[:, 2:]

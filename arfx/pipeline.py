@@ -55,7 +55,7 @@ class Pipeline:
     @overload
     def process(self, picture: Pixels, time: float | None = None) -> Pixels: ...
     def process(self, picture: Frame | Pixels, time: float | None = None) -> Frame | Pixels:
-        """Track and draw. An RGB array gives a new one, RGBA if the effects leave it transparent."""
+        """Track and draw. An RGB array gives a new one: RGBA, if effects make it transparent."""
         frame = Frame.of(picture, time)
         if self._tracker is None:
             self._tracker = Tracker()

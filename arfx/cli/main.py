@@ -1,6 +1,7 @@
 """The command group: finds the commands and turns errors into one line."""
 
 import pkgutil
+import signal
 from importlib import import_module
 from typing import Any
 
@@ -38,3 +39,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="arfx")
 def main() -> None:
     """Makeup, glasses and avatars for calls and video files. Nothing leaves this machine."""
+    # So that `kill` tidies up partial files and devices as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

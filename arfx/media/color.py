@@ -13,6 +13,7 @@ Matrix = Literal["rgb", "bt601", "bt709", "bt2020"]
 Transfer = Literal["srgb", "hlg", "pq"]
 Primaries = Literal["bt709", "bt2020", "p3"]
 
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # of linear light
 # The red and blue shares of luma in each ITU-R recommendation.
 _LUMA = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
 _FROM_BT709 = {
@@ -84,6 +85,10 @@ class ColorSpec:
     def from_bt709(self) -> Floats:
         """3x3, from linear light in sRGB's primaries to linear light in this frame's."""
         return _FROM_BT709[self.primaries]
+
+    @cached_property
+    def to_bt709(self) -> Floats:
+        return np.linalg.inv(self.from_bt709)
 
     @cached_property
     def to_codes(self) -> Floats:

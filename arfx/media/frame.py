@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from arfx.errors import ArfxError
-from arfx.geometry import Box, Pixels
-from arfx.media.color import SRGB, ColorSpec
+from arfx.geometry import Box, Floats, Pixels, transform
+from arfx.media.color import SRGB, ColorSpec, to_linear
 
 # glibc keeps freed blocks for reuse up to the size of the largest it has seen. Until then every
 # picture-sized array is mapped afresh, and its page faults cost more than the work done on it.
@@ -98,6 +98,15 @@ class Frame:
     def to_rgb(self) -> Pixels:
         """The whole picture as (H, W, 3) 8-bit RGB."""
         return self.color.decode(self.read(self.box))
+
+    def light_at(self, points: Floats) -> Floats:
+        """The (N, 3) linear light at (N, 2) pixels; outside the frame, at its nearest edge."""
+        x, y = points[:, :2].astype(np.intp).clip(0, (self.width - 1, self.height - 1)).T
+        across, down = self.subsampling
+        chroma = (plane[y // down, x // across] for plane in self.planes[1:])
+        codes = np.column_stack([self.planes[0][y, x], *chroma])
+        light = to_linear(transform(self.color.from_codes, codes), self.color.transfer)
+        return light @ self.color.to_bt709.T
 
     def map(self, change: Callable[[Pixels], Pixels]) -> "Frame":
         """A frame made by passing each plane, alpha too, through `change`."""

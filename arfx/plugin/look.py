@@ -1,4 +1,4 @@
-"""Looks: a list of effects with their values, saved as TOML. A look is data and may be a stranger's."""
+"""Looks: effects and their values, saved as TOML. A look is data, and may be a stranger's."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -31,7 +31,7 @@ class EffectSpec:
     def of(cls, name: str, values: Mapping[str, Any]) -> Self:
         """Split the host's keys from the effect's own parameters."""
         spec = cls(name, {key: value for key, value in values.items() if key not in HOST_KEYS})
-        parsers = {"faces": _ids, "occlusion": Param("bool").parse}
+        parsers: dict[str, Callable[[Any], Any]] = {"faces": _ids, "occlusion": Param("bool").parse}
         for key in (key for key in HOST_KEYS if key in values):
             try:
                 spec = replace(spec, **{key: parsers.get(key, _SECONDS.parse)(values[key])})

@@ -238,5 +238,5 @@ def _color_defines(color: ColorSpec) -> dict[str, object]:
         "SIGNAL_TO_TEXEL": literal(to_texels),
         "TEXEL_TO_SIGNAL": literal(np.linalg.inv(to_texels)),
         "BT709_TO_GAMUT": literal(color.from_bt709),
-        "GAMUT_TO_BT709": literal(np.linalg.inv(color.from_bt709)),
+        "GAMUT_TO_BT709": literal(color.to_bt709),
     }

@@ -13,7 +13,7 @@ from arfx.scene import Mask
 
 
 class Painting:
-    """Overlays gather on the canvas, and are composited together when something needs the result."""
+    """Overlays gather on the canvas and are composited together, when the result is needed."""
 
     def __init__(self, canvas: Canvas, frame: Frame) -> None:
         self._canvas = canvas

@@ -1,0 +1,23 @@
+from arfx.bundled.effects.lipstick.lips import Lips
+from arfx.bundled.effects.lipstick.pigment import skin_color, white_on
+
+from arfx.geometry import Box
+from arfx.plugin import Canvas, Effect, Face
+
+from .eyes import Eyes
+from .skin import Skin
+
+
+class Makeup(Effect):
+    def setup(self, canvas: Canvas) -> None:
+        self.skin = Skin(canvas, self.params)
+        self.eyes = Eyes(canvas, self.params)
+        self.lips = Lips(canvas, self.params.lip_finish)
+
+    def draw_face(self, canvas: Canvas, face: Face) -> None:
+        canvas.load_camera(Box.around(face.landmarks, 3 * canvas.camera.millimetre(face.pose) + 2))
+        skin = skin_color(canvas.frame, face)
+        white = white_on(face, skin)
+        self.skin.draw(canvas, face, skin, white)
+        self.eyes.draw(canvas, face, skin, white)
+        self.lips.draw(canvas, face, self.params.lip_color, self.params.lipstick, white)
