@@ -114,7 +114,8 @@ def find_camera(wanted: str | None = None) -> Device:
     if SYSTEM.format == "v4l2" and any(node.forbidden for node in v4l2.nodes()):
         raise ArfxError(f"you have no permission to use the camera. {SYSTEM.permission}")
     others = ", ".join(repr(camera.name) for camera in cameras)
-    raise ArfxError(f"{problem}; --source can name {others}" if others else problem)
+    advice = f"The others are {others}" if others else "Plug one in, and check its privacy switch"
+    raise ArfxError(f"{problem}. {advice}")
 
 
 def read_camera(

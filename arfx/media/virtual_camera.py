@@ -2,7 +2,9 @@
 
 import platform
 import sys
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -12,7 +14,6 @@ from arfx.media.call_format import fitted, for_calls
 from arfx.media.camera import RATE, SYSTEM
 from arfx.media.frame import Frame
 
-INSTALL_EXTRA = 'In the arfx folder, run: pip install ".[virtualcam]"'
 LOAD_DRIVER = "sudo modprobe v4l2loopback exclusive_caps=1 card_label=arfx"
 _SET_UP = {
     "darwin": "Install OBS 30 or later, press Start Virtual Camera in it once, then stop it.",
@@ -33,12 +34,9 @@ _DRIVER_PACKAGES = {
 
 class VirtualCamera:
     def __init__(self, width: int, height: int) -> None:
-        try:
-            import pyvirtualcam
-        except ImportError as error:
-            raise ArfxError(f"the virtual camera needs pyvirtualcam. {INSTALL_EXTRA}") from error
+        pyvirtualcam = library()
         self.size = width + width % 2, height + height % 2
-        node = _free_loopback() if sys.platform == "linux" else None
+        node = free_loopback() if sys.platform == "linux" else None
         try:
             self._camera = pyvirtualcam.Camera(
                 *self.size,
@@ -76,7 +74,17 @@ class VirtualCamera:
         self._camera.close()
 
 
-def _free_loopback() -> v4l2.Node:
+def library() -> ModuleType:
+    """pyvirtualcam, which is an extra because of its licence, the GPL."""
+    try:
+        return import_module("pyvirtualcam")
+    except ImportError as error:
+        raise ArfxError(
+            'the virtual camera needs pyvirtualcam. In the arfx folder, run: pip install ".[virtualcam]"'
+        ) from error
+
+
+def free_loopback() -> v4l2.Node:
     nodes = v4l2.nodes()
     loopbacks = [node for node in nodes if node.loopback]
     # Without exclusive_caps a device offers both roles, and a producer may be on it already.
