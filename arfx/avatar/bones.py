@@ -15,7 +15,8 @@ _KINDS = {
     "head": "head", "neck": "neck", "eye": "eye", "eyeball": "eye",
     "spine": "spine", "chest": "spine", "upperchest": "spine", "torso": "spine", "body": "spine",
     "arm": "UpperArm", "upperarm": "UpperArm", "forearm": "LowerArm", "lowerarm": "LowerArm",
-    "elbow": "LowerArm", "hand": "Hand", "wrist": "Hand",
+    "elbow": "LowerArm", "hand": "Hand", "wrist": "Hand", "shoulder": "Shoulder",
+    "clavicle": "Shoulder",
 }  # fmt: skip
 
 
@@ -44,6 +45,8 @@ def find_bones(model: Model) -> dict[str, int]:
         bones |= dict(zip(["spine", "chest", "upperChest"], spines, strict=False))
     for side in ("left", "right"):
         limb = named["UpperArm", side]
+        if limb and (shoulder := model.nodes[limb[0]].parent) in named["Shoulder", side]:
+            bones[f"{side}Shoulder"] = shoulder
         for kind, following in (("UpperArm", "LowerArm"), ("LowerArm", "Hand"), ("Hand", "")):
             if limb:
                 bones[side + kind] = limb[0]

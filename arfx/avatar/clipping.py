@@ -37,7 +37,7 @@ def clipped(primitive: Primitive, levels: Floats) -> Primitive:
     nearest = np.where(way[:, 0] < 0.5, starts, ends)
 
     def along(rows: Floats) -> Floats:
-        return (rows[starts] * (1 - way) + rows[ends] * way).astype(np.float32)
+        return np.asarray(rows[starts] * (1 - way) + rows[ends] * way, np.float32)
 
     return Primitive(
         along(primitive.positions),

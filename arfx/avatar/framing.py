@@ -44,7 +44,7 @@ class Framer:
         """`lift` moves the avatar up, in heights of the picture."""
         centre, height = self._window(camera.width / camera.height, framing, zoom, lift)
         low, high = self._all if self._is_whole(framing) else self._head
-        x, _, z = (low + high) / 2 if self._is_whole(framing) else (0, 0, 0)
+        x, z = ((low[0] + high[0]) / 2, high[2]) if self._is_whole(framing) else (0, 0)
         distance = _DISTANCE * max(height, high[2] - low[2])
         to_camera = affine(1.0, (-x, -centre, -distance - z)) @ self._to_head
         return View(to_camera, camera.height * distance / height)

@@ -23,7 +23,7 @@ def _summary(rig: Rig) -> Iterator[str]:
     parts = [primitive for _, primitive in rig.model.parts()]
     triangles = sum(len(primitive.triangles) for primitive in parts)
     kind = f"VRM {rig.vrm.version}" if rig.vrm else "Model"
-    yield f"{kind}: {triangles:,} triangles in {len(parts)} parts"
+    yield f"{kind}. Triangles: {triangles:,}. Parts: {len(parts)}."
     turning = [name for name in reversed(TURN_SHARES) if name in rig.bones]
     whole = rig.bones["head"] == rig.root
     yield f"Turns by: {'the whole model' if whole else ', '.join(turning)}"

@@ -11,7 +11,7 @@ from arfx.avatar.anatomy import Anatomy, fit_head
 from arfx.avatar.bones import find_bones, node_named
 from arfx.avatar.expressions import morph_expressions
 from arfx.avatar.rigmap import BONES, RigMap, load_rig_map, map_beside
-from arfx.avatar.skeleton import Skeleton
+from arfx.avatar.skeleton import TURN_SHARES, Skeleton
 from arfx.avatar.wiring import Wire, apply_map, match_names, swap_sides
 from arfx.errors import ArfxError
 from arfx.geometry import Floats
@@ -70,7 +70,7 @@ class Rig:
         self.head = self.anatomy.carried_by(carrying) - 0.5
         if self.head.max() <= 0 or "head" not in self.bones:  # then all of it is the head
             self.head[:] = 1
-            self.bones = {n: node for n, node in self.bones.items() if n.endswith("Eye")}
+            self.bones = {n: node for n, node in self.bones.items() if n not in TURN_SHARES}
             self.bones["head"] = self.root
         self.to_head = self._fit()
 

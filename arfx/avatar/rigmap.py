@@ -14,7 +14,8 @@ from arfx.stored import read_toml
 VERSION = 1
 BONES = (
     "head", "neck", "upperChest", "chest", "spine", "leftEye", "rightEye",
-    "leftUpperArm", "leftLowerArm", "leftHand", "rightUpperArm", "rightLowerArm", "rightHand",
+    "leftShoulder", "leftUpperArm", "leftLowerArm", "leftHand",
+    "rightShoulder", "rightUpperArm", "rightLowerArm", "rightHand",
 )  # fmt: skip
 
 Gain = Annotated[float, Meta(ge=0, le=10)]

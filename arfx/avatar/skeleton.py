@@ -13,6 +13,7 @@ from arfx.gltf.vrm1 import Constraint
 TURN_SHARES = {"spine": 0.1, "chest": 0.16, "upperChest": 0.22, "neck": 0.55, "head": 1.0}
 # Where the bones of a left arm point at rest: clear of the hips, the elbow slightly bent.
 ARM_AT_REST = {"UpperArm": (0.28, -1.0, -0.03), "LowerArm": (0.16, -1.0, 0.2)}
+_SHOULDER_SHARE = 0.12  # of an arm's drop; without it the shoulders stay hunched
 
 
 class Skeleton:
@@ -49,6 +50,10 @@ class Skeleton:
         """Make the resting pose one with the arms at the sides."""
         before = self.local.copy()
         for side, sign in (("left", 1), ("right", -1)):
+            if {f"{side}Shoulder", f"{side}UpperArm", f"{side}LowerArm"} <= bones.keys():
+                arm = self.rest[bones[f"{side}LowerArm"]] - self.rest[bones[f"{side}UpperArm"]]
+                drop = between(arm[:3, 3], np.multiply(ARM_AT_REST["UpperArm"], (sign, 1, 1)))
+                self._rest_turned(bones[f"{side}Shoulder"], _part_of(drop, _SHOULDER_SHARE))
             for bone, end in (("UpperArm", "LowerArm"), ("LowerArm", "Hand")):
                 if side + bone in bones and side + end in bones:
                     node, tip = bones[side + bone], bones[side + end]

@@ -119,7 +119,8 @@ def _resolve(address: str) -> tuple[socket.AddressFamily, tuple[object, ...]]:
 
 def _arms() -> Iterator[OscMessage]:
     for side, sign in (("Left", 1), ("Right", -1)):
-        above, flip = np.eye(3), np.array([sign, 1.0, 1.0])
+        above: Floats = np.eye(3)
+        flip = np.array([sign, 1.0, 1.0])
         for bone, direction in ARM_AT_REST.items():
             turned = between(flip * (1, 0, 0), flip * direction)
             yield _bone(side + bone, flip * _OFFSETS[bone], above.T @ turned)

@@ -76,9 +76,21 @@ def _material(stored: schema.Material, textures: TextureReader) -> Material:
         double_sided=stored.double_sided,
         unlit=more.unlit is not None,
         transmission=_share((more.transmission or schema.Factors()).transmission_factor),
-        ior=max((more.ior or schema.Factors()).ior, 1.0),
+        ior=_ior(more),
         toon=_toon(more.toon, textures) if more.toon else None,
     )
+
+
+def _ior(more: schema.MaterialExtensions) -> float:
+    """Films and clear coats are not drawn as layers, but they reflect as their own index does."""
+    absent = schema.Factors()
+    ior, film, coat = max((more.ior or absent).ior, 1.0), more.film or absent, more.coat or absent
+    for share, index in (
+        (film.iridescence_factor, film.iridescence_ior),
+        (coat.clearcoat_factor, 1.5),
+    ):
+        ior += _share(share) * max(index - ior, 0)
+    return ior
 
 
 def _toon(stored: schema.MToon, textures: TextureReader) -> Toon:

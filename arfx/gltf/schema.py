@@ -129,11 +129,14 @@ class SpecularGlossiness(Json):
 
 
 class Factors(Json):
-    """The small material extensions, each of which sets one of these."""
+    """The small material extensions, each of which sets some of these."""
 
     transmission_factor: Number = 0
     ior: Number = 1.5
     emissive_strength: Number = 1
+    iridescence_factor: Number = 0
+    iridescence_ior: Number = 1.3
+    clearcoat_factor: Number = 0
 
 
 OutlineMode = Literal["none", "worldCoordinates", "screenCoordinates"]
@@ -196,6 +199,8 @@ class MaterialExtensions(Json):
     transmission: Factors | None = extension("KHR_materials_transmission")
     ior: Factors | None = extension("KHR_materials_ior")
     emissive: Factors | None = extension("KHR_materials_emissive_strength")
+    film: Factors | None = extension("KHR_materials_iridescence")
+    coat: Factors | None = extension("KHR_materials_clearcoat")
     glossy: SpecularGlossiness | None = extension("KHR_materials_pbrSpecularGlossiness")
     toon: MToon | None = extension("VRMC_materials_mtoon")
 
