@@ -20,9 +20,10 @@ from .fitting import load_pair
 from .shadow import Shadow
 from .wearer import Wearer
 
+REMEMBERED = 8
 USUALLY_METAL = ("round", "aviator")
 # Ears and hair are not tracked, so a temple fades out where it passes behind the ear.
-EAR_FRONT, EAR_BACK = -0.034, -0.046
+EAR_FRONT, EAR_BACK = -0.038, -0.049
 AROUND_EYES = [index for lid in canonical.LOWER_LID.values() for index in lid] + [
     118,
     347,
@@ -75,11 +76,13 @@ class Glasses(Effect):
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         self.recolor()
-        known = {} if scene.cut or scene.time is None else self.wearers
-        self.wearers = {
-            face.id: known.get(face.id) or (Wearer(), HeadSize(self.params.pupil_distance))
-            for face in scene.faces
-        }
+        if scene.cut or scene.time is None:
+            self.wearers.clear()
+        for face in scene.faces:
+            known = self.wearers.pop(face.id, None)
+            self.wearers[face.id] = known or (Wearer(), HeadSize(self.params.pupil_distance))
+        # Someone who looks away for a moment keeps their fit.
+        self.wearers = dict(list(self.wearers.items())[-len(scene.faces) - REMEMBERED :])
         super().draw(canvas, scene)
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
@@ -106,5 +109,7 @@ class Glasses(Effect):
     def behind_lenses(self, face: Face) -> Rgb:
         """One mean colour, never the picture: glasses over an avatar must not show the eyes."""
         places = face.landmarks[None, AROUND_EYES, :2].astype(np.float32)
-        red, green, blue = to_linear(colors_at(self.canvas.frame, places)[0].mean(axis=0) / 255)
+        red, green, blue = 0.6 * to_linear(
+            colors_at(self.canvas.frame, places)[0].mean(axis=0) / 255
+        )
         return red, green, blue

@@ -10,11 +10,12 @@ from arfx.gltf.model import Material, Model, Primitive, Texture
 from arfx.scene import Rgb
 
 METALS: dict[str, Rgb] = {
-    "gold": (1.0, 0.72, 0.36),
+    "gold": (0.95, 0.66, 0.34),
     "silver": (0.85, 0.85, 0.86),
     "rose-gold": (0.95, 0.6, 0.48),
     "gunmetal": (0.17, 0.175, 0.19),
 }
+_SUN_LENS_IOR = 1.7  # uncoated, both of its faces reflect
 _MOTTLE_SPAN = 0.09  # metres of acetate across the picture
 
 
@@ -28,7 +29,7 @@ def dressed(model: Model, lens: str) -> Model:
             return replace(primitive, uvs=(uv,))
         if name == "lens" and lens == "gradient":
             colors = np.ones((len(y), 4))
-            colors[:, :3] = 0.08 + 0.92 * ((y.max() - y[:, None]) / np.ptp(y)) ** 1.7
+            colors[:, :3] = 0.08 + 0.9 * (y.max() - y[:, None]) / np.ptp(y)
             return replace(primitive, colors=colors)
         return primitive
 
@@ -40,12 +41,10 @@ def dressed(model: Model, lens: str) -> Model:
 def _tortoiseshell(side: int = 128) -> Pixels:
     """Amber flecks in dark brown. Blurring noise in the frequency domain makes it tile."""
     noise = np.fft.fft2(np.random.default_rng(3).normal(size=(side, side)))
-    frequency = np.hypot(*np.meshgrid(1.5 * np.fft.fftfreq(side), np.fft.fftfreq(side)))
-    blotches = np.fft.ifft2(noise / (1 + (frequency / 0.11) ** 4)).real
-    levels, colors = (
-        (-0.5, 0.4, 1.1, 2.0),
-        ((26, 15, 10), (66, 33, 15), (128, 68, 24), (176, 112, 42)),
-    )
+    frequency = np.hypot(*np.meshgrid(1.7 * np.fft.fftfreq(side), np.fft.fftfreq(side)))
+    blotches = np.fft.ifft2(noise / (1 + (frequency / 0.07) ** 2.6)).real
+    levels = -0.9, 0.2, 1.1, 2.3
+    colors = (24, 14, 10), (54, 28, 15), (98, 51, 21), (146, 88, 34)
     channels = [
         np.interp(blotches / blotches.std(), levels, shades) for shades in zip(*colors, strict=True)
     ]
@@ -56,7 +55,7 @@ def acetate(material: Material, color: Rgb, pattern: str) -> Material:
     if pattern == "tortoise":
         return replace(material, color=(1, 1, 1, 1), color_texture=Texture(0))
     if pattern == "crystal":
-        return replace(material, color=_opaque(np.power(color, 0.2)), transmission=0.7)
+        return replace(material, color=_opaque(np.power(color, 0.3)), transmission=0.85)
     return replace(material, color=(*color, 1))
 
 
@@ -69,13 +68,13 @@ def metal(material: Material, paint: Rgb, kind: str) -> Material:
 def glass(material: Material, tint: Rgb, kind: str) -> Material:
     """`tint` is the colour of white seen through a tinted lens."""
     if kind == "clear":  # with an anti-reflection coating
-        return replace(material, color=(0.96, 0.97, 0.96, 1), ior=1.25)
+        return replace(material, color=(0.96, 0.97, 0.96, 1), ior=1.2)
     if kind == "gradient":
-        return replace(material, color=_opaque(np.power(tint, 0.35)))
+        return replace(material, color=_opaque(np.power(tint, 0.35)), ior=_SUN_LENS_IOR)
     if kind == "mirrored":
         bright = np.divide(tint, max(*tint, 1e-4)) if any(tint) else np.ones(3)
-        return replace(material, color=_opaque(0.5 * bright), metallic=0.85, roughness=0.1)
-    return replace(material, color=(*tint, 1))
+        return replace(material, color=_opaque(0.3 * bright), metallic=0.8, roughness=0.22)
+    return replace(material, color=(*tint, 1), ior=_SUN_LENS_IOR)
 
 
 def _opaque(color: Pixels) -> tuple[float, float, float, float]:

@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 
 from arfx import canonical
-from arfx.geometry import Box, Floats
+from arfx.geometry import Box, Floats, transform
 from arfx.gltf.model import Material
 from arfx.render.canvas import Canvas
 from arfx.scene import Face
@@ -56,7 +56,7 @@ class Shadow:
         blocked = np.array(opacities, np.float32)[self._pair.surface.materials]
         np.maximum.at(cover, (self._rows, self._columns), blocked)
         cover = cv2.morphologyEx(cover, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-        sharp, soft = (cv2.GaussianBlur(cover, (0, 0), sigma) for sigma in (1.3, 3.2))
+        sharp, soft = (cv2.GaussianBlur(cover, (0, 0), sigma) for sigma in (1.4, 3.8))
         picture = self._canvas.gl.texture(_SIZE, 2, np.dstack([sharp, soft]), dtype="f4")
         picture.repeat_x = picture.repeat_y = False
         self._shader.set(cover=picture)
@@ -66,23 +66,24 @@ class Shadow:
         x, y, z = ((points[: len(_INSIDE)] - seat.to_head[:3, 3]) / seat.to_head[0, 0]).T
         # Much of a room's light comes from above, wherever the key light is.
         left, up, _ = np.add(face.light.direction, (0, 0.5, 0)) @ face.pose[:3, :3]
-        ahead = -x * x / (2 * _WRAP) - z
-        aside = self._pair.width / 2 + 0.006 - np.abs(x)
-        gap = np.clip(np.minimum(ahead, aside), 0.002, 0.022)
-        frontal = np.clip((ahead - aside) / -0.02 + 0.5, 0, 1)
-        bent = bend_share(z) * np.where(x > 0, seat.bends[1], seat.bends[3])
-        uv = _unrolled(
-            x + gap * (0.5 * left * frontal + np.sign(x) * (1 - frontal)),
-            y + gap * 0.5 * up - bent,
-            z + gap * frontal,
-        )
+        # The front shades what lies behind it; further out, the temples shade what they pass.
+        frontal = np.clip((self._pair.width / 2 - 0.003 - np.abs(x)) / 0.006, 0, 1)
+        ahead = frontal * (-x * x / (2 * _WRAP) - z)
+        gap = np.clip(ahead, 0.005, 0.022)
+        bent = (1 - frontal) * bend_share(z) * np.where(x > 0, seat.bends[1], seat.bends[3])
+        uv = _unrolled(x + gap * 0.4 * left * frontal, y + gap * 0.45 * up - bent, z + ahead)
         heights = uv[canonical.TRIANGLES, 1]
         reached = (heights.max(axis=1) > self._span[0]) & (heights.min(axis=1) < self._span[1])
         triangles = canonical.TRIANGLES[reached]
         if not len(triangles):
             return
+        # Triangles reach well past the shadow, and every touched pixel costs time.
+        corners = triangles.ravel()
+        trimmed = points[corners]
+        trimmed[:, 1] += (uv[corners, 1].clip(*self._span) - uv[corners, 1]) * 2 * _HALF_HEIGHT
+        box = Box.around(self._canvas.camera.project(transform(face.pose, trimmed)), 2)
         pixels, gl = face.landmarks[: len(_INSIDE), :2], self._canvas.gl
-        if self._canvas.touch(Box.around(pixels[triangles.ravel()])).area:
+        if self._canvas.touch(box).area:
             gl.enable(moderngl.CULL_FACE)
             gl.front_face = "cw"
             self._shader.draw_untouched(

@@ -14,7 +14,7 @@ from .fitting import Pair
 # The top of the nose, then the edge of the face in front of the left and right ears.
 _NOSE, _EARS = [168, 6, 193, 417, 122, 351], [356, 127]
 _SEAT = np.array([0, 0.0272, 0.0555])  # a fitted pair's origin, on the canonical face
-_OVER_EAR = np.array([0.002, 0.006])  # from the edge of the face to the middle of a temple
+_OVER_EAR = np.array([0.002, 0.0045])  # from the edge of the face to the middle of a temple
 _MOST_BEND = 0.03
 _SETTLING = 0.25  # seconds; the pose carries quick movement, so this only evens out expressions
 

@@ -2,14 +2,13 @@
 #include "color.glsl"
 
 uniform sampler2D layer;
-uniform vec2 texel;
-uniform float spread;  // texels
 uniform float grain;   // deviation of the signal
 uniform float seed;
 in vec2 uv;
+flat in vec2 reach;  // of one step, in texture coordinates
 out vec4 result;
 
-vec4 tap(vec2 offset) { return textureLod(layer, uv + offset * texel, 0.0); }
+vec4 tap(vec2 offset) { return textureLod(layer, uv + offset * reach, 0.0); }
 
 #if defined(EDGES)
 // Blurs along edges only, after Lottes's FXAA. Each pixel reads the outer corner of its 2x2
@@ -33,9 +32,10 @@ vec4 smoothed() {
     }
     return sum / float(count);
 }
-#elif defined(BLUR)
+#elif defined(BLUR) || defined(GRAIN)
 vec4 smoothed() {
-    vec2 a = vec2(spread), b = vec2(spread, -spread);
+    // Turned off the axes, where four evenly spaced reads would let fine stripes through.
+    const vec2 a = vec2(1.34, 0.45), b = vec2(-0.45, 1.34);
     return 0.25 * (tap(a) + tap(-a) + tap(b) + tap(-b));
 }
 #else
@@ -44,7 +44,7 @@ vec4 smoothed() { return tap(vec2(0.0)); }
 
 void main() {
     result = smoothed();
-#ifndef HALVE
+#ifdef GRAIN
     vec3 mixed = fract(vec3(gl_FragCoord.xy, seed) * vec3(0.1731, 0.2137, 0.6180));
     mixed += dot(mixed, mixed.yzx + 27.19);
     vec2 random = fract((mixed.xy + mixed.yz) * mixed.zx);

@@ -1,5 +1,6 @@
 // glTF's metallic-roughness and unlit materials, and VRM's MToon. materials.py sets the defines:
-// software OpenGL runs both sides of every branch, so each material compiles only what it uses.
+// software OpenGL runs both sides of every branch, so each material compiles only what it uses,
+// and it pays for every uniform on every pixel, so numbers that never change are constants.
 #include "color.glsl"
 #include "room.glsl"
 
@@ -11,8 +12,6 @@ out vec4 result;
 
 uniform vec3 emissive;
 uniform vec3 behind;  // the usual colour behind glass
-uniform float alpha_cutoff, normal_scale, occlusion_strength;
-uniform float metallic, roughness, reflectance, transmission;
 
 #if MAPS
 uniform sampler2D maps[MAPS];
@@ -34,7 +33,7 @@ vec3 surface_normal() {
     vec3 tangent = across * uv_x.x + down * uv_y.x, bitangent = across * uv_x.y + down * uv_y.y;
     float size = inversesqrt(max(dot(tangent, tangent), dot(bitangent, bitangent)) + 1e-36);
     vec3 bump = texels[NORMAL_MAP].xyz * 2.0 - 1.0;
-    bump.xy *= normal_scale * size * sign(dot(across, dFdx(place)));
+    bump.xy *= NORMAL_SCALE * size * sign(dot(across, dFdx(place)));
     normal = normalize(tangent * bump.x - bitangent * bump.y + normal * (bump.z + 1e-6));
 #endif
 #ifdef DOUBLE_SIDED
@@ -45,68 +44,71 @@ vec3 surface_normal() {
 
 #if defined(TOON)
 uniform vec3 shade, matcap, rim, outline_color;
-uniform float shift, shift_scale, toony, rim_lighting_mix, rim_power, rim_lift;
-uniform float outline_lighting_mix;
 uniform sampler2D matcap_map;
 
 // VRMC_materials_mtoon 1.0, with the whole of the room's light as its one light.
 vec4 shaded(vec4 base, vec3 normal, vec3 view) {
     vec3 light = light_ambient + light_key, dark = shade, edge = vec3(0.0);
-    float lit = dot(normal, light_direction) + shift;
+    float lit = normal.z + SHIFT;
 #ifdef SHIFT_MAP
-    lit += texels[SHIFT_MAP].r * shift_scale;
+    lit += texels[SHIFT_MAP].r * SHIFT_SCALE;
 #endif
 #ifdef SHADE_MAP
     dark *= decode(texels[SHADE_MAP]);
 #endif
-    lit = clamp(lit * 0.5 / max(1.0 - toony, 0.02) + 0.5, 0.0, 1.0);
+    lit = clamp(lit * 0.5 / max(1.0 - TOONY, 0.02) + 0.5, 0.0, 1.0);
     vec3 color = mix(dark, base.rgb, lit) * light;
 #ifdef MATCAP
-    vec3 right = normalize(vec3(view.z, 0.0, -view.x));
+    vec3 right = normalize(cross(vec3(0.0, light_up), view));
     vec2 uv = vec2(dot(right, normal), -dot(cross(view, right), normal)) * 0.495 + 0.5;
     edge += matcap * decode(texture(matcap_map, uv));
 #endif
 #ifdef RIM
-    edge += rim * pow(clamp(1.0 - dot(normal, view) + rim_lift, 1e-5, 1.0), max(rim_power, 1e-5));
+    edge += rim * pow(clamp(1.0 - dot(normal, view) + RIM_LIFT, 1e-5, 1.0), max(RIM_POWER, 1e-5));
 #endif
 #ifdef RIM_MAP
     edge *= decode(texels[RIM_MAP]);
 #endif
-    color += edge * mix(vec3(1.0), light, rim_lighting_mix);
+    color += edge * mix(vec3(1.0), light, RIM_LIGHTING_MIX);
 #ifdef OUTLINE
-    color = outline_color * mix(vec3(1.0), color, outline_lighting_mix);
+    color = outline_color * mix(vec3(1.0), color, OUTLINE_LIGHTING_MIX);
 #endif
     return vec4(color, 1.0);
 }
-#elif defined(UNLIT)
+#elif defined(UNLIT) || defined(VERTEX_LIT)
 vec4 shaded(vec4 base, vec3 normal, vec3 view) { return vec4(base.rgb, 1.0); }
 #else
 vec4 shaded(vec4 base, vec3 normal, vec3 view) {
-    vec3 diffuse = room_diffuse(normal);
-    float grazing = 1.0 - clamp(dot(normal, view), 0.0, 1.0), open = 1.0;
+    float open = 1.0;
 #ifdef OCCLUSION_MAP
-    open = mix(1.0, texels[OCCLUSION_MAP].r, occlusion_strength);
+    open = mix(1.0, texels[OCCLUSION_MAP].r, OCCLUSION_STRENGTH);
 #endif
 #ifdef MATT
-    // So rough a reflection is the diffuse light again, a little stronger towards the edge.
-    float sheen = reflectance * (0.25 + grazing * grazing * grazing);
-    return vec4(diffuse * mix(base.rgb, vec3(1.0), sheen) * open, 1.0);
+    return vec4(matt(base.rgb, normal, view) * open, 1.0);
 #else
-    float metal = metallic, rough = roughness;
+    vec3 diffuse = room_diffuse(normal);
+    float metal = METALLIC, rough = ROUGHNESS, grazing = 1.0 - clamp(dot(normal, view), 0.0, 1.0);
 #ifdef METALLIC_ROUGHNESS_MAP
     metal *= texels[METALLIC_ROUGHNESS_MAP].b;
     rough *= texels[METALLIC_ROUGHNESS_MAP].g;
 #endif
-    // Schlick's Fresnel term, damped by roughness as in Lagarde's "Adopting a physically based
-    // shading model". Coated glass, which reflects little head on, is spared at the edge too.
-    vec3 head_on = mix(vec3(reflectance * (1.0 - 0.6 * rough * rough)), base.rgb, metal);
-    float edge = (1.0 - rough) * min(25.0 * reflectance + metal, 1.0), squared = grazing * grazing;
+    // Schlick's Fresnel term, held down at the edge: what a grazing ray meets is mostly the
+    // wearer, not the room. Coated glass, which reflects little head on, is spared there too.
+    vec3 head_on = mix(vec3(REFLECTANCE * (1.0 - rough * rough)), base.rgb, metal);
+    float gloss = 1.0 - rough, squared = grazing * grazing;
+    float edge = gloss * gloss * gloss * min(8.0 * REFLECTANCE, 1.0);
     vec3 fresnel = head_on + max(edge - head_on, 0.0) * (squared * squared * grazing);
-    vec3 mirrored = mix(room_reflection(reflect(-view, normal), rough), diffuse, rough * rough);
+    float blur = 0.06 + 1.7 * rough * rough;
+#ifndef GLASS
+    // A highlight narrower than a sample would crawl along a wire, so sharp curves spread it.
+    blur = max(blur, min(0.55 * dot(fwidth(normal), vec3(1.0)), 0.4));
+#endif
+    vec3 mirrored = mix(room_reflection(reflect(-view, normal), blur), diffuse, rough * rough);
+    mirrored *= 1.0 - 0.75 * metal * gloss * min(2.5 * squared, 1.0);
     vec3 entering = base.rgb * (1.0 - metal) * (1.0 - fresnel * (1.0 - metal));
-#ifdef TRANSMISSION
+#ifdef GLASS
     // Alpha can only dim what is behind. The hue is added as if that were of one colour.
-    vec3 passing = entering * transmission;
+    vec3 passing = entering * TRANSMISSION;
     float clear = luminance(passing);
     vec3 color = (entering - passing) * diffuse + fresnel * mirrored;
     return vec4(color * open + (passing - clear) * behind, 1.0 - clear);
@@ -130,13 +132,13 @@ void main() {
     vec4 color = shaded(base, surface_normal(), normalize(-place));
 #if defined(EMISSIVE_MAP)
     color.rgb += emissive * decode(texels[EMISSIVE_MAP]);
-#elif !defined(OUTLINE)
+#elif defined(EMISSIVE)
     color.rgb += emissive;
 #endif
     // One very bright sample would outweigh its neighbours and sparkle.
     color.rgb = min(color.rgb, 1.4);
 #if defined(ALPHA_MASK)
-    if (base.a < alpha_cutoff) discard;
+    if (base.a < ALPHA_CUTOFF) discard;
 #elif defined(ALPHA_BLEND)
     color *= base.a;
 #endif

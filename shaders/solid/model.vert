@@ -1,6 +1,8 @@
-// Places a part's vertices in camera space. Morphs have been applied already.
+// Places a part's vertices, whose morphs have been applied already.
+#include "room.glsl"
 
 uniform mat4 projection;
+uniform mat3 to_light;  // from camera space; shading there needs fewer uniforms
 uniform vec4 fade_plane;
 in vec3 position;
 in vec3 normal;
@@ -43,7 +45,8 @@ mat3x4 placement() { return rigid; }
 #endif
 
 #ifdef OUTLINE
-uniform vec2 outline_width;  // in metres, and in metres for each metre of distance
+uniform vec2 outline_width;  // in the model's units, and in heights of the picture
+uniform vec2 outline_units;  // the first in metres, the second in metres at a metre's distance
 uniform float pixel_angle;
 uniform sampler2D width_map;
 uniform mat3x2 width_matrix;
@@ -60,7 +63,8 @@ void main() {
 
 #ifdef OUTLINE
     // A line thinner than a pixel would break into dots.
-    float width = max(outline_width.x - outline_width.y * place.z, -0.9 * pixel_angle * place.z);
+    float width = max(dot(outline_width * outline_units, vec2(1.0, -place.z)),
+                      -0.9 * pixel_angle * place.z);
 #ifdef WIDTH_UV
     width *= textureLod(width_map, width_matrix * vec3(WIDTH_UV, 1.0), 0.0).g;
 #endif
@@ -77,4 +81,9 @@ void main() {
 #endif
     fade = dot(fade_plane, vec4(place, 1.0));
     gl_Position = projection * vec4(place, 1.0);
+    place = to_light * place;
+    facing = to_light * facing;
+#ifdef VERTEX_LIT
+    paint.rgb = matt(paint.rgb, facing, normalize(-place));
+#endif
 }

@@ -25,6 +25,7 @@ def build(style: str, material: str) -> Model:
     for index, name in enumerate(surface.name for surface in MATERIALS):
         if name in parts:
             joined = trimesh.util.concatenate(parts[name])
+            assert isinstance(joined, trimesh.Trimesh)
             normals = np.vstack([part.vertex_normals for part in parts[name]])
             primitives.append(Primitive(joined.vertices / 1000, normals, joined.faces, index))
     return Model((Node(style, mesh=0),), (Mesh(style, tuple(primitives)),), MATERIALS)

@@ -13,7 +13,7 @@ from tools.eyewear.solids import both_sides, curve, rod, softened
 from tools.eyewear.styles import STYLES
 
 _TILT = np.tan(np.radians(7))  # a front leans in towards the cheeks
-_LENS_RADIUS = 130
+_LENS_RADIUS = 105
 _MIDDLE = 2.0  # of the front's thickness, where lenses and wires lie
 _AHEAD, _SIDEWAYS, _UP = (0, 0, 1), (1, 0, 0), (0, 1, 0)
 
@@ -36,11 +36,10 @@ class FrameBuilder:
             self._acetate_temples()
         else:
             self._wire_temples()
-        glass = solids.lens(solids.outline(self._opening.exterior), _LENS_RADIUS)
-        glass = solids.solid(
-            glass.vertices + _MIDDLE * np.array(_AHEAD), glass.faces, glass.vertex_normals
-        )
-        self._add_to_front("lens", *both_sides(glass))
+        # The rim hides the lens's edge, so that can be coarse.
+        glass = shapely.orient_polygons(self._opening.buffer(0.35)).exterior
+        lens = solids.lens(solids.outline(glass, 0.3, 30), _MIDDLE, _LENS_RADIUS)
+        self._add_to_front("lens", *both_sides(lens))
 
     def _bend(self, x: float, y: float) -> float:
         return float(y * _TILT - x * x / (2 * self._style.wrap))
@@ -122,7 +121,8 @@ class FrameBuilder:
         z = self._bend(x, y)
         return [
             (x, y, z + 1.2), (x + 0.5, y - 0.3, z - 9), (x + 2, y - 1.5, -42), (x + 3, y - 3, -72),
-            (x + 3, y - 4.2, -97), (x + 2, y - 8, -112), (x - 1, y - 18, -125), (x - 4, y - 29, -133),
+            (x + 3, y - 4.2, -97), (x + 2, y - 8, -112), (x - 1, y - 18, -125),
+            (x - 4, y - 29, -133),
         ]  # fmt: skip
 
     def _acetate_temples(self) -> None:

@@ -25,9 +25,9 @@ def softened(shape: Any, convex: float, concave: float = 0.0) -> Any:
     return shape.buffer(concave).buffer(-concave - convex).buffer(convex)
 
 
-def outline(ring: Any) -> Floats:
-    """As few points as keep a ring within a twentieth of a millimetre, none too far apart."""
-    return np.array(ring.simplify(0.05).segmentize(7).coords)[:-1]
+def outline(ring: Any, tolerance: float = 0.07, longest: float = 9) -> Floats:
+    """As few points as keep a ring within the tolerance, none too far apart."""
+    return np.array(ring.simplify(tolerance).segmentize(longest).coords)[:-1]
 
 
 def unit(vectors: Floats) -> Floats:
@@ -74,8 +74,8 @@ def _fill(rings: list[Floats]) -> Ints:
     """Anticlockwise triangles over a ring with holes, as indices into all of their points."""
     index = {tuple(point): n for n, point in enumerate(np.vstack(rings))}
     pieces = shapely.constrained_delaunay_triangles(shapely.Polygon(rings[0], rings[1:]))
-    corners = (piece.exterior.coords[:3] for piece in shapely.orient_polygons(pieces).geoms)
-    return np.array([[index[corner] for corner in three] for three in corners])
+    corners = shapely.get_coordinates(shapely.orient_polygons(pieces)).reshape(-1, 4, 2)[:, :3]
+    return np.array([[index[tuple(corner)] for corner in three] for three in corners])
 
 
 def rod(path: Floats, flat: Any, *, closed: bool = False, boxy: bool = False) -> Trimesh:
@@ -108,14 +108,19 @@ def pebble(centre: Any, radii: Any, turn: Floats | None = None) -> Trimesh:
     return solid(vertices + centre, ball.faces, normals)
 
 
-def lens(edge: Floats, radius: float) -> Trimesh:
+def lens(edge: Floats, height: float, radius: float) -> Trimesh:
     """A flat sheet inside an anticlockwise outline, which reflects like part of a sphere."""
-    centre, count = (edge.min(axis=0) + edge.max(axis=0)) / 2, len(edge)
-    points = np.vstack([edge, (edge + centre) / 2, centre])
-    grid = np.vstack([np.arange(2 * count).reshape(2, -1), np.full(count, 2 * count)])
-    triangles = _skin(grid)[:-count]
-    normals = np.column_stack([(points - centre) / radius, np.ones(len(points))])
-    return solid(np.column_stack([points, np.zeros(len(points))]), triangles, normals)
+    # Clipping every other corner, again and again, gives the least length of inner edges. A
+    # software renderer shades the pixels along each edge twice.
+    triangles, loop = [], list(range(len(edge)))
+    while len(loop) > 2:
+        closed = [*loop, loop[0]]
+        triangles += [closed[start : start + 3] for start in range(0, len(loop) - 1, 2)]
+        loop = loop[::2]
+    # The sphere's axis lies low, so that the top of the lens catches the ceiling.
+    centre = (edge.min(axis=0) + edge.max(axis=0)) / 2 - (0, 6)
+    normals = np.column_stack([(edge - centre) / radius, np.ones(len(edge))])
+    return solid(np.column_stack([edge, np.full(len(edge), height)]), np.array(triangles), normals)
 
 
 def both_sides(part: Trimesh) -> list[Trimesh]:

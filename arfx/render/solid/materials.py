@@ -10,6 +10,11 @@ from arfx.render.solid.parts import Part
 
 PALETTE_UNIT, _WIDTH_UNIT, _MATCAP_UNIT = 12, 11, 10
 _MATT_ROUGHNESS = 0.69
+_TOON_COLORS = "shade", "matcap", "rim", "outline_color"
+_TOON_NUMBERS = (
+    "shift", "shift_scale", "toony", "rim_lighting_mix", "rim_power", "rim_lift",
+    "outline_lighting_mix",
+)  # fmt: skip
 
 
 class Shading(NamedTuple):
@@ -36,14 +41,18 @@ def shading(material: Material, part: Part, outline: bool) -> Shading:
     # Roles that share a picture, as colour and shade often do, share one read of it.
     maps = list(dict.fromkeys(roles.values()))
     textures = dict(enumerate(maps))
+    matt = lit and material.roughness > _MATT_ROUGHNESS
+    matt &= not (material.metallic or material.transmission or "METALLIC_ROUGHNESS" in roles)
+    two_sided = material.double_sided and not outline
     flags = {
         "COLORED": part.colored,
-        "DOUBLE_SIDED": material.double_sided and not outline,
+        "DOUBLE_SIDED": two_sided,
         f"ALPHA_{material.alpha_mode}": True,
         "UNLIT": material.unlit,
-        "TRANSMISSION": lit and material.transmission > 0,
-        "MATT": material.roughness > _MATT_ROUGHNESS
-        and not (material.metallic or material.transmission or material.metallic_roughness_texture),
+        "EMISSIVE": any(material.emissive) and not outline,
+        "GLASS": lit and material.transmission > 0,
+        "MATT": matt,
+        "VERTEX_LIT": matt and not (two_sided or roles.keys() & {"NORMAL", "OCCLUSION"}),
     }
 
     def uv(texture: Texture) -> str:
@@ -56,26 +65,20 @@ def shading(material: Material, part: Part, outline: bool) -> Shading:
             f"PLACE_MAP({unit}, {uv(texture)}, {_mirrored(texture)})"
             for unit, texture in enumerate(maps)
         ),
+        **_constants(material, lit and not matt),
         **{f"{role}_MAP": maps.index(texture) for role, texture in roles.items()},
     }
     uniforms: dict[str, Any] = {
         "base_color": material.color,
         "emissive": material.emissive,
-        "metallic": material.metallic,
-        "roughness": material.roughness,
-        "reflectance": ((material.ior - 1) / (material.ior + 1)) ** 2,
-        "transmission": material.transmission,
-        "alpha_cutoff": material.alpha_cutoff,
-        "normal_scale": material.normal_scale,
-        "occlusion_strength": material.occlusion_strength,
         "maps": list(textures),
         "map_matrix": [tuple(texture.matrix.T.ravel()) for texture in maps],
         "palette": PALETTE_UNIT,
     }
     if toon is not None:
-        names = "shade matcap rim shift shift_scale toony rim_lighting_mix rim_power rim_lift"
-        for name in (*names.split(), "outline_color", "outline_lighting_mix"):
-            uniforms[name] = getattr(toon, name)
+        uniforms |= {name: getattr(toon, name) for name in _TOON_COLORS}
+        width = toon.outline_width
+        uniforms["outline_width"] = (width, 0) if toon.outline == "world" else (0, width)
         flags |= {"TOON": True, "OUTLINE": outline, "RIM": any(toon.rim) and not outline}
         if toon.matcap_texture and not outline:
             flags["MATCAP"] = True
@@ -85,6 +88,25 @@ def shading(material: Material, part: Part, outline: bool) -> Shading:
             textures[_WIDTH_UNIT], uniforms["width_map"] = widths, _WIDTH_UNIT
             uniforms["width_matrix"] = widths.matrix.T
     return Shading(defines | {name: 1 for name, on in flags.items() if on}, uniforms, textures)
+
+
+def _constants(material: Material, glossy: bool) -> dict[str, str]:
+    """Only those in use, and rounded, so that similar materials share a program."""
+    numbers = {
+        "alpha_cutoff": material.alpha_cutoff,
+        "normal_scale": material.normal_scale,
+        "occlusion_strength": material.occlusion_strength,
+    }
+    if material.toon:
+        numbers |= {name: getattr(material.toon, name) for name in _TOON_NUMBERS}
+    elif glossy:
+        numbers |= {
+            "metallic": material.metallic,
+            "roughness": material.roughness,
+            "transmission": material.transmission,
+            "reflectance": ((material.ior - 1) / (abs(material.ior) + 1)) ** 2,
+        }
+    return {name.upper(): f"float({value:.2g})" for name, value in numbers.items()}
 
 
 def _mirrored(texture: Texture) -> str:

@@ -44,8 +44,9 @@ class Morpher:
         pieces: list[dict[int, Floats]] = [{} for _ in starts]
         for index, morph in enumerate(morphs):
             blocks, rows = np.divmod(self.place[morph.vertices], BLOCK)
-            for block in np.unique(blocks).tolist():
-                inside = blocks == block
+            by_block = np.argsort(blocks)
+            found, firsts = np.unique(blocks[by_block], return_index=True)
+            for block, inside in zip(found.tolist(), np.split(by_block, firsts)[1:], strict=True):
                 offsets = np.zeros((min(BLOCK, count - block * BLOCK), 6), np.float32)
                 offsets[rows[inside], :3] = morph.positions[inside]
                 if morph.normals is not None:

@@ -23,7 +23,8 @@ _DIRECTIONS = _spread_directions(96)
 
 def _outermost(points: Floats) -> Ints:
     """Indices of points whose hull is within about 2% of the whole cloud's."""
-    return np.unique((_DIRECTIONS @ points.T).argmax(axis=1))
+    batches = np.array_split(_DIRECTIONS, 1 + len(points) // 20_000)  # to bound the memory
+    return np.unique(np.hstack([(batch @ points.T).argmax(axis=1) for batch in batches]))
 
 
 class Palette:
@@ -40,7 +41,8 @@ class Palette:
         new = [index for index in indices if (skin, index) not in self._slots]
         self._slots.update({(skin, index): len(self._nodes) + n for n, index in enumerate(new)})
         if skin is None:
-            nodes, binds = new, np.tile(np.eye(4), (len(new), 1, 1))
+            nodes = new
+            binds: Floats = np.tile(np.eye(4), (len(new), 1, 1))
         else:
             joints = self._model.skins[skin]
             nodes, binds = joints.joints[new].tolist(), joints.inverse_binds[new]
@@ -99,12 +101,11 @@ class Part:
         points = self._morpher.vertices[:, :3]
         strong = weights > 0.1
         vertices, joints = strong.nonzero()[0], slots[strong]
-        groups = (vertices[joints == joint] for joint in np.unique(joints).tolist())
-        found = [
-            (group[_outermost(points[group])], joint)
-            for group, joint in zip(groups, np.unique(joints).tolist(), strict=True)
-        ]
-        pairs = [np.column_stack([chosen, np.full_like(chosen, joint)]) for chosen, joint in found]
+        pairs = []
+        for joint in np.unique(joints).tolist():
+            group = vertices[joints == joint]
+            chosen = group[_outermost(points[group])]
+            pairs.append(np.column_stack([chosen, np.full_like(chosen, joint)]))
         for morph in primitive.morphs:
             if len(morph.vertices):
                 moved = primitive.positions[morph.vertices] + morph.positions
