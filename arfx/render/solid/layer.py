@@ -65,7 +65,7 @@ class Layer:
         self._compile(("HALVE", "BLUR", "GRAIN") if thin else ("HALVE", "BLUR", "GRAIN", "EDGES"))
 
     def _compile(self, kinds: tuple[str, ...]) -> None:
-        """Drivers finish compiling at the first draw, which must not fall in the middle of a call."""
+        """Drivers finish compiling at the first draw, which must not stall a running video."""
         sheet = self._use_sheet((2, 2), depth=False)
         for kind in kinds:
             program = Program(self._canvas, "layer", {kind: 1})
