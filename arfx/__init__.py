@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arfx.errors import ArfxError
+    from arfx.live.run import run_live
     from arfx.media.frame import Frame
+    from arfx.offline.batch import render_folder
+    from arfx.offline.render import render_file
+    from arfx.offline.track import track_file
     from arfx.pipeline import Pipeline
     from arfx.scene import Face, Hand, Scene
     from arfx.tracking.tracker import Tracker
@@ -19,9 +23,25 @@ _HOMES = {
     "Pipeline": "arfx.pipeline",
     "Scene": "arfx.scene",
     "Tracker": "arfx.tracking.tracker",
+    "render_file": "arfx.offline.render",
+    "render_folder": "arfx.offline.batch",
+    "run_live": "arfx.live.run",
+    "track_file": "arfx.offline.track",
 }
 
-__all__ = ["ArfxError", "Face", "Frame", "Hand", "Pipeline", "Scene", "Tracker"]
+__all__ = [
+    "ArfxError",
+    "Face",
+    "Frame",
+    "Hand",
+    "Pipeline",
+    "Scene",
+    "Tracker",
+    "render_file",
+    "render_folder",
+    "run_live",
+    "track_file",
+]
 
 
 def __getattr__(name: str) -> Any:

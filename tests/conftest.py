@@ -1,12 +1,16 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent, indent
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
+import arfx
 from arfx.resources import ASSETS
 
 DATA = Path(os.environ.get("ARFX_DATA") or Path(__file__).parents[2] / "shared" / "data")
@@ -55,3 +59,34 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def close_up(portrait):
+    """The portrait's face enlarged to about 290 px, and its scene."""
+    rgb = cv2.resize(portrait[10:230, 120:330], None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
+    rgb.flags.writeable = False
+    with arfx.Tracker(needs={"light"}) as tracker:
+        return rgb, tracker.track(rgb)
+
+
+@pytest.fixture
+def make_effect(tmp_path):
+    """Write an effect folder whose class has the given body, and return its path."""
+
+    def make(body="pass", manifest="", name="mine", **files):
+        folder = tmp_path / name
+        folder.mkdir(exist_ok=True)
+        (folder / "effect.toml").write_text(f'version = 1\npython = "effect.py"\n{manifest}\n')
+        head = "import moderngl\nfrom arfx.plugin import Box, Effect\nclass Mine(Effect):\n"
+        (folder / "effect.py").write_text(head + indent(dedent(body).strip("\n"), "    ") + "\n")
+        for stem, text in files.items():
+            (folder / f"{stem}.frag").write_text(text)
+        return folder
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def ffmpeg_path():
+    return shutil.which("ffmpeg") or pytest.skip("needs ffmpeg and ffprobe on the PATH")

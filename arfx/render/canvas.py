@@ -20,7 +20,7 @@ from arfx.render.targets import Targets, viewport
 from arfx.resources import SHADERS
 from arfx.scene import Mask
 
-CAMERA_UNIT = 15  # the last texture unit that OpenGL 3.3 promises
+CAMERA_UNIT = 14  # OpenGL 3.3 promises 16 units, and moderngl uses the last for uploads
 FRAME_BLOCK = 11
 
 
@@ -141,10 +141,10 @@ class Canvas:
         gl.depth_func, gl.front_face, gl.cull_face = "<", "ccw", "back"
         gl.wireframe, gl.polygon_offset = False, (0.0, 0.0)
         gl.clear_samplers()
-        target.use()
         target.viewport = (0, 0, *self._targets.size)
         target.scissor = (0, 0, 0, 0)
         target.color_mask, target.depth_mask = (True, True, True, True), True
+        target.use()  # last, since moderngl applies the masks only here
         self._targets.source.use(CAMERA_UNIT)
         self._block.bind_to_uniform_block(FRAME_BLOCK)
 

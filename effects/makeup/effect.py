@@ -1,11 +1,16 @@
+import numpy as np
 from arfx.bundled.effects.lipstick.lips import Lips
 from arfx.bundled.effects.lipstick.pigment import skin_color, white_on
 
+from arfx import canonical
 from arfx.geometry import Box
 from arfx.plugin import Canvas, Effect, Face
 
 from .eyes import Eyes
 from .skin import Skin
+
+# Only foundation reaches the forehead and the chin.
+BROWS_TO_LIPS = np.flatnonzero(abs(canonical.VERTICES[:, 1]) < 0.06)
 
 
 class Makeup(Effect):
@@ -15,7 +20,8 @@ class Makeup(Effect):
         self.lips = Lips(canvas, self.params.lip_finish)
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
-        canvas.load_camera(Box.around(face.landmarks, 3 * canvas.camera.millimetre(face.pose) + 2))
+        painted = face.landmarks if self.params.foundation else face.landmarks[BROWS_TO_LIPS]
+        canvas.load_camera(Box.around(painted, 3 * canvas.camera.millimetre(face.pose) + 2))
         skin = skin_color(canvas.frame, face)
         white = white_on(face, skin)
         self.skin.draw(canvas, face, skin, white)

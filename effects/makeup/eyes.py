@@ -111,6 +111,7 @@ class Eyes:
         canvas.touch(eyes)
         self.blocker.draw_untouched(marks + np.array([0, 0, 5 * millimetre]), _NOSE)
         canvas.framebuffer.depth_mask = False
+        canvas.framebuffer.use()
 
     def _brows(self, marks: Floats, amount: Floats, skin: Floats, white: Floats) -> None:
         lines = _BROW @ marks[_BROWS]
