@@ -93,7 +93,7 @@ def head_motion(
 
 
 def _agreement(errors: Floats, floor: float) -> tuple[Floats, float]:
-    """Weights that shut out errors well above the best quarter's, and the largest of that quarter."""
+    """Weights that shut out errors well above the lower quartile, and that quartile."""
     typical = sorted(errors.tolist())[_QUARTER]
     ratio = np.square(errors / (2.5 * typical + floor))
     return 1 / (1 + ratio * ratio), typical

@@ -19,7 +19,7 @@ from arfx.tracking.region import Region, crop, direction
 
 # Costs are in runs of the near detector, not in time, so that every machine finds the same faces.
 _FAR_COST = 2.7
-_ROLLS = (math.radians(65), math.radians(-65))
+_ROLLS = (math.radians(75), math.radians(-75))
 # A view of a picture that never changes comes up again after about this many frames.
 _PATIENCE = 30
 

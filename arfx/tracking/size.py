@@ -11,7 +11,7 @@ IRIS_METRES = 0.0117  # across; among adults its standard deviation is about 0.5
 # apart, where adults average 63.
 _DRAWN_WIDER = 1.055
 _AVERAGE_SCALE = 0.98  # of those 63 mm
-# Heads vary by about 5%, and so does this measure of them at its best. It is believed in proportion.
+# Heads vary by about 5%, and this measure errs by 4% at best. It is believed in proportion.
 _MOST_TRUST, _LARGEST_SURPRISE = 0.65, 0.2
 _GOOD_FRAMES = 8
 

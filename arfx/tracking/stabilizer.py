@@ -9,54 +9,24 @@ the network over seconds, and a blinking one follows it at once.
 import cv2
 import numpy as np
 
-from arfx import canonical
 from arfx.geometry import Floats
 from arfx.tracking.flow import PATCH_SIDE, STILL, Motion, Patch, head_motion
+from arfx.tracking.parts import AROUND, SHARES, WITHIN
 from arfx.tracking.region import warp
 
 # Distances are shares of the region, which is about four pupil distances. On a region of fewer
 # pixels than this, the network's noise no longer shrinks with it.
 _SMALLEST_SCALE = 280
-_NOISE, _CLEARLY_MOVED, _ASTRAY, _SLACK = 0.003, 0.008, 0.05, 0.0005
+_SLACK, _NOISE, _CLEARLY_MOVED, _FAR_OFF, _ASTRAY = 0.0005, 0.003, 0.008, 0.02, 0.05
 # Changes of the picture are shares of the face's contrast.
 _FAINT, _PLAIN, _STRANGE = 0.02, 0.0045, 0.3
 _POOR_FLOW = 0.14  # patch pixels of scatter
 _QUICK_TURN = 0.018  # radians a frame
 _LEAST_DOUBT = 3e-5  # the gain settles at its root, which stops the flow from drifting
+_CALM_GAINS = np.array([1, 1, 0.6, 1, 0.6, 0.3])
 # When this share of the skin around a part changes strangely, something is passing in front.
 _COVERED = np.array([0.06, 0.06, 0.06, 0.06, 0.09, 0.02])
 _LONGEST_HOLD, _HOLD_DECAY = 200, 0.7
-
-
-def _parts() -> tuple[Floats, Floats]:
-    """Each (6, 478), for the two eyes, the brows, mouth, jaw and skull.
-
-    The first is each landmark's share in the part. The second weighs the skin around the part,
-    which no expression changes much.
-    """
-    points = np.concatenate([canonical.VERTICES, canonical.VERTICES[[159] * 5 + [386] * 5]])
-    outlines = [
-        canonical.UPPER_LID["right"] + canonical.LOWER_LID["right"],
-        canonical.UPPER_LID["left"] + canonical.LOWER_LID["left"],
-        canonical.BROW_TOP["right"] + canonical.BROW_TOP["left"],
-        canonical.UPPER_LIP_OUTER + canonical.LOWER_LIP_OUTER + canonical.LOWER_LIP_INNER,
-        canonical.OVAL[14:23],
-    ]
-    gaps = np.array([np.linalg.norm(points[:, None] - points[o], axis=2).min(1) for o in outlines])
-    shares = np.exp(-((gaps / np.array([0.006, 0.006, 0.01, 0.014, 0.02])[:, None]) ** 2))
-    shares /= np.maximum(shares.sum(0), 1)
-    skull = 1 - shares.sum(0)
-    skin = skull**4 * (points[:, 2] > 0.02)
-    return np.vstack([shares, skull]), np.vstack([np.exp(-((gaps / 0.03) ** 2)) * skin, skin])
-
-
-def _as_means(weights: Floats) -> Floats:
-    # Rounded, because arithmetic on denormal numbers is very slow.
-    return (weights / weights.sum(1, keepdims=True)).round(6).astype(np.float32)
-
-
-_shares, _skin = _parts()
-_SHARES, _WITHIN, _AROUND = _shares.round(4).astype("f4"), _as_means(_shares**4), _as_means(_skin)
 _ACROSS = np.array([1, 1, 0], np.float32)  # picks x and y
 
 
@@ -66,7 +36,7 @@ class Stabilizer:
     def __init__(self, landmarks: Floats, patch: Patch) -> None:
         self.steady = self._estimate = landmarks
         self._patch, self._motion = patch, STILL
-        self._doubt, self._hold = np.ones(len(_SHARES)), np.zeros(len(_SHARES))
+        self._doubt, self._hold = np.ones(len(SHARES)), np.zeros(len(SHARES))
 
     @property
     def expected(self) -> Floats:
@@ -82,31 +52,34 @@ class Stabilizer:
 
         residual = measured - carried
         # A fourth-power mean, so that one lid or lip that moves is not averaged away.
-        off = np.sqrt(np.sqrt(_WITHIN @ np.square(np.square(residual) @ _ACROSS)))
+        off = np.sqrt(np.sqrt(WITHIN @ np.square(np.square(residual) @ _ACROSS)))
         off /= max(patch.region.size, _SMALLEST_SCALE)
         gains = self._gains(motion, change, noise, off)
-        self._estimate = carried + residual * (gains.astype(np.float32) @ _SHARES)[:, None]
+        self._estimate = carried + residual * (gains.astype(np.float32) @ SHARES)[:, None]
 
         # A little slack stops the last trace of noise, and is too small to see.
         gap = self._estimate - self.steady
-        taut = np.square(_WITHIN @ (np.square(gap) @ _ACROSS) / (patch.region.size * _SLACK) ** 2)
-        self.steady = self.steady + gap * (taut / (1 + taut) @ _SHARES)[:, None]
+        taut = np.square(WITHIN @ (np.square(gap) @ _ACROSS) / (patch.region.size * _SLACK) ** 2)
+        self.steady = self.steady + gap * (taut / (1 + taut) @ SHARES)[:, None]
         return self.steady
 
     def _gains(self, motion: Motion, change: Floats, noise: float, off: Floats) -> Floats:
         """How far to move each part to the measurement, which is `off` away."""
         flow_doubt = (motion.scatter / _POOR_FLOW) ** 4
         turn = (motion.matrix[0, 2] ** 2 + motion.matrix[1, 2] ** 2) / _QUICK_TURN**2
-        stirred = _WITHIN @ np.maximum(change - (4 * noise + _FAINT), 0) / _PLAIN
+        stirred = WITHIN @ np.maximum(change - (4 * noise + _FAINT), 0) / _PLAIN
         doubt = self._doubt + (_LEAST_DOUBT + flow_doubt + turn**2)
         doubt += stirred**4 * np.square(off / _NOISE) + (off / _CLEARLY_MOVED) ** 8
 
         # A hand pulls the network's mesh along. While the flow is sound, it alone moves the face.
-        covered = _AROUND @ (change > 8 * noise + _STRANGE) / _COVERED
+        covered = AROUND @ (change > 8 * noise + _STRANGE) / _COVERED
         self._hold = np.minimum(np.maximum(self._hold * _HOLD_DECAY, covered**4), _LONGEST_HOLD)
         self._hold /= 1 + flow_doubt
         hold = self._hold / (1 + (off[-1] / _ASTRAY) ** 8 * _LONGEST_HOLD)
         gains: Floats = doubt / ((1 + doubt) * (1 + hold))
+        # Bone has no motion of its own, so only poor flow or a large error calls for haste there.
+        urgency = flow_doubt / 8 + (off / _FAR_OFF) ** 4
+        gains = np.minimum(gains, (_CALM_GAINS + urgency) / (1 + urgency))
         self._doubt = np.minimum(doubt * (1 - gains), 1)
         return gains
 
