@@ -34,13 +34,13 @@ class FaceGenerator:
 
         shape = _with_lids(rest + self._identity(), own_aperture[:, None] + self._normal(2) * 0.05)
         shape = _with_lips_apart(shape, rng.exponential(0.04, self._count)) + expression
-        shape += np.tensordot(self._noise(60, 0.7), measured["wobble"], 1) * _WOBBLES
+        shape += np.tensordot(self._noise(60, 1.0), measured["wobble"], 1) * _WOBBLES
         shape = _with_eyes_closing(shape, self._openness())
         shape = _with_lips_apart(shape, mesh.lip_gap(shape).clip(0))
 
         ours = self._photograph(shape)
         theirs = ours + ours @ measured["gap_slope"] + measured["gap_offset"]
-        theirs += self._noise(60, 0.6) @ measured["gap_noise"]
+        theirs += self._noise(60, 0.8) @ measured["gap_noise"]
         ours = ours + self._noise(ours.shape[1], 0.03)
         return Faces(ours, theirs, shape, amounts, real_mouth)
 
@@ -65,7 +65,7 @@ class FaceGenerator:
             kernel *= centimetres / np.linalg.norm(kernel, axis=1, keepdims=True)
             field = kernel @ self._normal(len(kernel), 3)
             shape += 0.75 * field + 0.45 * mesh.mirrored(field)
-        return shape
+        return shape * self._rng.uniform(0.4, 1.2, (self._count, 1, 1))
 
     def _expression(self) -> tuple[Floats, dict[str, Floats], Floats]:
         rng, count = self._rng, self._count

@@ -28,7 +28,7 @@ def label(faces: Faces, taught: Floats) -> Floats:
 
 
 def _drawn(faces: Faces, scores: dict[str, Floats]) -> dict[str, Floats]:
-    """The teacher reads full lips as puckered and hardly sees a frown. The rig knows what it did."""
+    """The rig's own amounts: the teacher reads full lips as puckered and hardly sees a frown."""
     return {
         name: np.maximum(amount, scores[name] * faces.real_mouth)
         for name, amount in faces.amounts.items()

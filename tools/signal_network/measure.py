@@ -21,7 +21,8 @@ from tools.signal_network.teacher import POINTS, Teacher
 SEED = 0
 FRAMES_A_CLIP = 400
 MOUTH_SHAPES = 24
-RIDGE = 0.03  # centimetres; chosen by leaving out one training clip at a time
+RIDGE, LIP_RIDGE = 0.02, 0.2  # centimetres; compared by leaving out one training clip at a time
+USUAL_GAP = 0.07  # centimetres
 DISAGREEMENT = 0.4  # centimetres; past this, one tracker has lost the face
 ACTIVE = ["jawOpen", "mouthSmileLeft", "mouthSmileRight", "mouthPucker", "eyeBlinkLeft"]
 
@@ -80,14 +81,24 @@ def gap_statistics(pairs: Floats) -> dict[str, Any]:
     views = upright(pairs, mesh.ANCHORS).astype(float)
     views = views[abs(views[:, 1] - views[:, 0]).mean(axis=1) < DISAGREEMENT]
     ours, gaps = views[:, 0], views[:, 1] - views[:, 0]
-    centred = ours - ours.mean(axis=0)
-    covariance = centred.T @ centred / len(ours) + RIDGE**2 * np.eye(ours.shape[1])
-    slope = np.linalg.solve(covariance, centred.T @ gaps / len(ours))
-    offset = (gaps - ours @ slope).mean(axis=0)
+    # Pictures on which the trackers differ widely would otherwise decide the fit.
+    weights = 1 / (((gaps - gaps.mean(axis=0)) ** 2).mean(axis=1) + USUAL_GAP**2)
+    weights /= weights.sum()
+    centred = ours - weights @ ours
+    covariance, cross = centred.T * weights @ centred, centred.T * weights @ gaps
+    slope, lip_slope = (
+        np.linalg.solve(covariance + ridge**2 * np.eye(len(cross)), cross)
+        for ridge in (RIDGE, LIP_RIDGE)
+    )
+    lips = np.isin(np.arange(len(cross)) // 2, mesh.LIPS)
+    slope[:, lips] = lip_slope[:, lips]
+    offset = weights @ (gaps - ours @ slope)
     return {
         "gap_slope": slope,
         "gap_offset": offset,
-        "gap_noise": spread(gaps - ours @ slope - offset, 60),
+        "gap_noise": spread(
+            (gaps - ours @ slope - offset) * np.sqrt(weights * len(ours))[:, None], 60
+        ),
     }
 
 

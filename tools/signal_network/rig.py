@@ -69,14 +69,15 @@ PAIRED_FEATURES = {
     "brow spacing": _move(_brow * _inward, x=0.12),
 }
 
+_spread_lips = _move(_middle, y=_upper - _lower)
 PART_LIPS = _move((0.35 * _upper - _lower) * np.sqrt(_middle), y=0.7)
 
 # Each expression at full strength, with the share of faces that show it.
 EXPRESSIONS = {
     "jawOpen": (0.25, _move(_jaw, y=-3.0, z=-0.9) + _move(_lips, x=-0.08 * X)),
     "lipGap": (0.2, PART_LIPS),
-    "mouthPucker": (0.12, _move(_lips, x=-0.3 * X, z=0.7) + _move(_outer * _middle, y=0.2 * (_upper - _lower))),
-    "mouthFunnel": (0.08, _move(_lips, x=-0.2 * X, z=0.6) + _move(_middle, y=0.45 * (_upper - _lower))),
+    "mouthPucker": (0.15, _move(_lips, x=-0.3 * X, z=0.7) + 0.2 * _outer[:, None] * _spread_lips),
+    "mouthFunnel": (0.1, _move(_lips, x=-0.2 * X, z=0.6) + 0.45 * _spread_lips),
     "mouthRollUpper": (0.05, _move(_outer * _upper * _middle, y=-0.4, z=-0.3)),
     "mouthRollLower": (0.05, _move(_outer * _lower * _middle, y=0.55, z=-0.3)),
     "mouthShrugLower": (0.06, _move(_middle + 0.6 * _chin, y=0.45)),
@@ -84,7 +85,7 @@ EXPRESSIONS = {
     "mouthRight": (0.04, _move(_lips, x=-0.9, y=-0.15 * _across)),
     "jawLeft": (0.03, _move(_jaw, x=0.9)),
     "jawRight": (0.03, _move(_jaw, x=-0.9)),
-}  # fmt: skip
+}
 PAIRED_EXPRESSIONS = {
     "mouthSmile": (
         0.25,
