@@ -16,14 +16,14 @@ from arfx.tracking.chart import colors_at
 from arfx.tracking.size import HeadSize
 
 from . import finish
-from .fitting import load_pair
+from .fitting import TEMPLE_END, load_pair
 from .shadow import Shadow
 from .wearer import Wearer
 
 REMEMBERED = 8
 USUALLY_METAL = ("round", "aviator")
 # Ears and hair are not tracked, so a temple fades out where it passes behind the ear.
-EAR_FRONT, EAR_BACK = -0.038, -0.049
+BEHIND_EAR, FADE = -0.049, 0.011
 AROUND_EYES = [index for lid in canonical.LOWER_LID.values() for index in lid] + [
     118,
     347,
@@ -53,6 +53,7 @@ class Glasses(Effect):
         self.renderer = ModelRenderer(
             canvas, replace(model, materials=self.pose.materials), thin=True
         )
+        self.renderer.occluder = self.shadow
         self.wearers: dict[int, tuple[Wearer, HeadSize]] = {}
 
     def recolor(self) -> None:
@@ -61,6 +62,7 @@ class Glasses(Effect):
             self.colors, plain = colors, self.pair.model.materials
             materials = plain if self.params.model else tuple(map(self.finished, plain))
             self.pose = replace(self.pose, materials=materials)
+            self.colored = any(m.transmission and np.ptp(m.color[:3]) > 0.01 for m in materials)
             self.shadow.cast_by(materials)
 
     def finished(self, material: Material) -> Material:
@@ -87,23 +89,21 @@ class Glasses(Effect):
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
         params, (wearer, head) = self.params, self.wearers[face.id]
-        points = face_points(face, canvas.camera)
-        wearer.see(points, canvas.frame.time)
+        wearer.see(face_points(face, canvas.camera), canvas.frame.time)
         scale = face.scale
         if params.pupil_distance:
             scale = head.update(face.landmarks, face.pose, canvas.camera)
         size = (params.width / 1000 / self.pair.width or 1) / scale
         seat = wearer.seat(self.pair, size, params.lift / 1000 / scale)
-        if params.shadow:
-            self.shadow.draw(face, points, seat, params.shadow)
-        nose = seat.to_head[2, 3]
+        self.shadow.place(seat, params.shadow)
+        gone = max((BEHIND_EAR - seat.to_head[2, 3]) / size, TEMPLE_END)
         self.renderer.draw(
             face.pose @ seat.to_head,
             replace(self.pose, weights={0: seat.bends}),
             light=face.light,
             hidden_by=face,
-            behind=self.behind_lenses(face),
-            fade=((EAR_FRONT - nose) / size, (EAR_BACK - nose) / size),
+            behind=self.behind_lenses(face) if self.colored else (0, 0, 0),
+            fade=(gone + FADE, gone),
         )
 
     def behind_lenses(self, face: Face) -> Rgb:

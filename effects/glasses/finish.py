@@ -68,7 +68,7 @@ def metal(material: Material, paint: Rgb, kind: str) -> Material:
 def glass(material: Material, tint: Rgb, kind: str) -> Material:
     """`tint` is the colour of white seen through a tinted lens."""
     if kind == "clear":  # with an anti-reflection coating
-        return replace(material, color=(0.96, 0.97, 0.96, 1), ior=1.2)
+        return replace(material, color=(0.96, 0.96, 0.96, 1), ior=1.2)
     if kind == "gradient":
         return replace(material, color=_opaque(np.power(tint, 0.35)), ior=_SUN_LENS_IOR)
     if kind == "mirrored":

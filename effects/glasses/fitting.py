@@ -17,7 +17,7 @@ from arfx.gltf.model import Mesh, Model, Morph, Node, Primitive
 from arfx.gltf.rotation import affine
 
 HINGE_Z, EAR_Z = -0.016, -0.096  # the temples bend between these
-_TEMPLE_REACH = 0.125  # anything shorter is stretched, to pass the ear
+TEMPLE_END = -0.112  # always behind the ear: shorter temples are stretched, longer ones cut
 _USUAL_WIDTH, _REAL_WIDTHS = 0.14, (0.11, 0.165)
 _UNITS = (1, 0.01, 0.001, 0.0254)  # metres, centimetres, millimetres, inches
 _PUPIL_HEIGHT = 0.62  # of the way up the lens
@@ -39,7 +39,7 @@ class Pair(NamedTuple):
     at_ear: tuple[float, float] | None  # where the left temple crosses EAR_Z, if there is one
 
 
-def bend_share(z: Floats) -> Floats:
+def _bend_share(z: Floats) -> Floats:
     """How much of a temple's movement at the ear shows at each depth."""
     return np.maximum((z - HINGE_Z) / (EAR_Z - HINGE_Z), 0)
 
@@ -56,7 +56,7 @@ def load_pair(path: Path, *, fitted: bool = False) -> Pair:
     points = transform(matrix, surface.points)
     reach = -points[:, 2].min()
     has_temples = reach > 0.05
-    stretch = max(_TEMPLE_REACH - reach, 0) / (reach + HINGE_Z) if has_temples else 0
+    stretch = max(-TEMPLE_END - reach, 0) / (reach + HINGE_Z) if has_temples else 0
 
     def placed(positions: Floats) -> Floats:
         positions = transform(matrix, positions)
@@ -67,7 +67,7 @@ def load_pair(path: Path, *, fitted: bool = False) -> Pair:
     moved = [
         replace(p, positions=placed(p.positions), normals=p.normals @ turn.T) for p in primitives
     ]
-    mesh = Mesh(path.stem, tuple(replace(p, morphs=_bends(p.positions)) for p in moved), _BENDS)
+    mesh = Mesh(path.stem, tuple(map(_bendable, moved)), _BENDS)
     points = placed(surface.points)
     crossing = points[np.abs(points[:, 2] - EAR_Z) < 0.004]
     at_ear = (
@@ -169,12 +169,26 @@ def _orientation(points: Floats, extent: Floats) -> Floats:
     return np.array([np.cross(upward, ahead), upward, ahead])
 
 
-def _bends(positions: Floats) -> tuple[Morph, ...]:
-    share = bend_share(positions[:, 2:])
+def _bendable(primitive: Primitive) -> Primitive:
+    """With morphs for its temples, and without their tips, which would only cost pixels."""
+    triangles = primitive.triangles
+    triangles = triangles[primitive.positions[triangles, 2].max(axis=1) > TEMPLE_END]
+    kept, renumbered = np.unique(triangles, return_inverse=True)
+    positions = primitive.positions[kept]
+    share = _bend_share(positions[:, 2:])
     # Sideways a temple bows, to clear the widest part of the head before it reaches the ear.
     bow = np.sin(np.minimum(share, 1) * np.pi / 2)
-    return tuple(
+    morphs = tuple(
         Morph.from_dense(offsets * (side * positions[:, :1] > 0))
         for side in (1, -1)
         for offsets in (bow * (side, 0, 0), share * (0, 1, 0))
+    )
+    return Primitive(
+        positions,
+        primitive.normals[kept],
+        renumbered.reshape(-1, 3),
+        primitive.material,
+        tuple(uv[kept] for uv in primitive.uvs),
+        None if primitive.colors is None else primitive.colors[kept],
+        morphs=morphs,
     )

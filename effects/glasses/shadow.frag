@@ -1,10 +1,6 @@
 uniform sampler2D cover;  // how much light the glasses stop: sharply, and softly
 in vec2 uv;
-in float blur;
-in float depth;
+in vec2 shares;
 out vec4 result;
 
-void main() {
-    vec2 stopped = textureLod(cover, uv, 0.0).rg;
-    result = vec4(0.0, 0.0, 0.0, mix(stopped.x, stopped.y, blur) * depth);
-}
+void main() { result = vec4(0.0, 0.0, 0.0, dot(textureLod(cover, uv, 0.0).rg, shares)); }

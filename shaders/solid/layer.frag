@@ -34,9 +34,8 @@ vec4 smoothed() {
 }
 #elif defined(BLUR) || defined(GRAIN)
 vec4 smoothed() {
-    // Turned off the axes, where four evenly spaced reads would let fine stripes through.
-    const vec2 a = vec2(1.34, 0.45), b = vec2(-0.45, 1.34);
-    return 0.25 * (tap(a) + tap(-a) + tap(b) + tap(-b));
+    // Turned off the axes, where evenly spaced reads would let fine stripes through.
+    return (tap(vec2(1.366, 0.366)) + tap(vec2(-1.0, 1.0)) + tap(vec2(-0.366, -1.366))) / 3.0;
 }
 #else
 vec4 smoothed() { return tap(vec2(0.0)); }

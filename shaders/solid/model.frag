@@ -103,7 +103,8 @@ vec4 shaded(vec4 base, vec3 normal, vec3 view) {
     // A highlight narrower than a sample would crawl along a wire, so sharp curves spread it.
     blur = max(blur, min(0.55 * dot(fwidth(normal), vec3(1.0)), 0.4));
 #endif
-    vec3 mirrored = mix(room_reflection(reflect(-view, normal), blur), diffuse, rough * rough);
+    vec3 mirrored = room_reflection(reflect(-view, normal), blur);
+    if (ROUGHNESS > 0.25) mirrored = mix(mirrored, diffuse, rough * rough);
     mirrored *= 1.0 - 0.75 * metal * gloss * min(2.5 * squared, 1.0);
     vec3 entering = base.rgb * (1.0 - metal) * (1.0 - fresnel * (1.0 - metal));
 #ifdef GLASS
@@ -137,6 +138,11 @@ void main() {
 #endif
     // One very bright sample would outweigh its neighbours and sparkle.
     color.rgb = min(color.rgb, 1.4);
+#ifdef SIGNAL_OUT
+    float held = max(color.a, max(color.r, max(color.g, color.b)) * float(color.a < 1.0));
+    held = clamp(held, 1e-4, 1.0);  // a reflection on glass is as opaque as it is bright
+    color = vec4(linear_to_srgb(clamp(color.rgb / held, 0.0, 1.0)), 1.0) * held;
+#endif
 #if defined(ALPHA_MASK)
     if (base.a < ALPHA_CUTOFF) discard;
 #elif defined(ALPHA_BLEND)

@@ -15,7 +15,7 @@ MATERIALS = (
     Material("acetate", (0.01, 0.01, 0.01, 1), roughness=0.2),
     Material("metal", (1.0, 0.72, 0.36, 1), metallic=1, roughness=0.24),
     Material("tips", (0.025, 0.012, 0.007, 1), roughness=0.25),
-    Material("pads", (0.88, 0.86, 0.8, 1), roughness=0.3, transmission=0.86),
+    Material("pads", (0.85, 0.85, 0.85, 1), roughness=0.3, transmission=0.86),
     Material("lens", roughness=0.05, transmission=1),
 )
 

@@ -6,6 +6,7 @@ OpenGL, 4x multisampling costs about as much as 2x2 supersampling and leaves hig
 """
 
 import math
+from collections.abc import Mapping
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -21,9 +22,9 @@ from arfx.render.solid.program import Program
 from arfx.scene import Light
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
-_FEW_SAMPLES, _MANY_SAMPLES = 200_000, 4_000_000  # what one draw may spend
+_FEW_SAMPLES, _MANY_SAMPLES = 170_000, 4_000_000  # what one draw may spend
 _SHARPEST = 0.45  # any narrower filter lets steps show
-_WIDEST = 1.05  # the blur, in texels, that four bilinear reads can give
+_WIDEST = 0.95  # the blur, in texels, that three bilinear reads can give
 _HALVED = 2  # from this density on, samples are averaged in fours first
 _VISIBLE_GRAIN = 0.004
 _CELL, _BAND = 8, 64  # pixels
@@ -56,6 +57,9 @@ class _Sheet(NamedTuple):
 
 
 class Layer:
+    defines: Mapping[str, object] = {}  # for the programs that draw into it
+    _format = "f2"
+
     def __init__(self, canvas: Canvas, thin: bool) -> None:
         self._canvas, self._thin = canvas, thin
         self.software = any(name in canvas.gl.info["GL_RENDERER"].lower() for name in _SOFTWARE)
@@ -82,12 +86,11 @@ class Layer:
         `axis` holds two pixels: the grid's origin, and a point in the direction of its rows.
         """
         outline = np.vstack(parts)
-        margin = 2 + 2.5 * light.softness + 0.015 * float(np.ptp(outline, axis=0).max())
+        margin = self._margin(outline, light)
         box = Box.around(outline, margin).aligned(2) & self._canvas.frame.box
         if not box.area:
             return None
-        hurried = self.software and self._canvas.frame.time is not None  # a still can wait
-        samples = _FEW_SAMPLES if hurried else _MANY_SAMPLES
+        samples = self._samples()
         if not self._thin and 4 * box.area > samples:
             shift = np.array([[1.0, 0, -box.left], [0, 1, -box.top], [0, 0, 1]])
             return Grid(shift, (box.width, box.height), 1, _bands(parts, box, margin))
@@ -100,16 +103,24 @@ class Layer:
         high = np.minimum(turned.max(axis=0) + margin, seen.max(axis=0) + 4)
         if (high <= low).any():
             return None
-        # Soft footage needs fewer samples, and the four taps of the blur can span only so many.
+        # Soft footage needs fewer samples, and the blur's reads can span only so many.
         softness = max(light.softness, _SHARPEST)
-        density = min(math.sqrt(samples / np.prod(high - low)), 2 * _WIDEST / softness, 4)
+        density = min(math.sqrt(samples / np.prod(high - low)), max(2 * _WIDEST / softness, 2), 4)
         if density < _HALVED:
-            density = min(max(_WIDEST / softness, 1.1), 1.6)
+            density = min(max(_WIDEST / softness, 0.9), 1.5)
         low, high = 2 * np.floor(low * density / 2), 2 * np.ceil(high * density / 2)
         from_pixels = np.eye(3)
         from_pixels[:2, :2] = density * turn
         from_pixels[:2, 2] = -density * turn @ axis[0] - low
         return Grid(from_pixels, (int(high[0] - low[0]), int(high[1] - low[1])), density, [box])
+
+    @staticmethod
+    def _margin(outline: Floats, light: Light) -> float:
+        return 2 + 2 * light.softness + 0.01 * float(np.ptp(outline, axis=0).max())
+
+    def _samples(self) -> int:
+        hurried = self.software and self._canvas.frame.time is not None  # a still can wait
+        return _FEW_SAMPLES if hurried else _MANY_SAMPLES
 
     def begin(self, grid: Grid) -> tuple[moderngl.Framebuffer, moderngl.Framebuffer]:
         """Bind an empty sheet whose viewport is the grid. Returns it, and its depth alone."""
@@ -173,7 +184,7 @@ class Layer:
             if fits and (sheet.depth_only is not None) == depth:
                 break
         else:
-            texture = gl.texture(wanted, 4, dtype="f2")
+            texture = gl.texture(wanted, 4, dtype=self._format)
             texture.repeat_x = texture.repeat_y = False
             buffer = gl.depth_renderbuffer(wanted) if depth else None
             depth_only = gl.framebuffer((), buffer) if depth else None

@@ -27,8 +27,8 @@ class _Pass(NamedTuple):
 
 
 class Passes:
-    def __init__(self, canvas: Canvas, textures: Textures) -> None:
-        self._canvas, self._textures = canvas, textures
+    def __init__(self, canvas: Canvas, textures: Textures, defines: Mapping[str, object]) -> None:
+        self._canvas, self._textures, self._defines = canvas, textures, defines
         self._programs: dict[tuple[object, ...], Program] = {}
         self._arrays: dict[tuple[Part, Program], moderngl.VertexArray] = {}
         self._ready: dict[Part, list[_Pass]] = {}
@@ -74,7 +74,7 @@ class Passes:
         defines, uniforms, uses = shading(material, part, outline)
         key = tuple(defines.items())
         if key not in self._programs:
-            self._programs[key] = Program(self._canvas, "model", defines)
+            self._programs[key] = Program(self._canvas, "model", {**defines, **self._defines})
         program = self._programs[key]
         if (part, program) not in self._arrays:
             self._arrays[part, program] = part.vertex_array(program.gl)

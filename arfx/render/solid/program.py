@@ -1,6 +1,7 @@
-"""One of the programs in shaders/solid."""
+"""A .vert and .frag pair, in shaders/solid or at a full path."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import moderngl
@@ -11,7 +12,9 @@ from arfx.resources import SHADERS
 
 
 class Program:
-    def __init__(self, canvas: Canvas, name: str, defines: Mapping[str, object] = {}) -> None:
+    def __init__(
+        self, canvas: Canvas, name: Path | str, defines: Mapping[str, object] = {}
+    ) -> None:
         path = SHADERS / "solid" / name
         self.gl = canvas.program(path.with_suffix(".vert"), path.with_suffix(".frag"), defines)
         members = ((name, self.gl[name]) for name in self.gl)

@@ -11,12 +11,12 @@ from arfx.geometry import Box, Floats
 from arfx.gltf.model import Model, Pose
 from arfx.gltf.rotation import from_angles
 from arfx.render.canvas import Canvas
-from arfx.render.solid import head
+from arfx.render.solid.direct import DirectLayer
 from arfx.render.solid.layer import Layer
 from arfx.render.solid.materials import PALETTE_UNIT, Textures
+from arfx.render.solid.occluder import Occluder
 from arfx.render.solid.parts import Palette, Part
 from arfx.render.solid.passes import Passes
-from arfx.render.solid.program import Program
 from arfx.render.solid.view import Extent
 from arfx.scene import Face, Light, Rgb
 
@@ -27,12 +27,15 @@ _STUDIO = Light()
 class ModelRenderer:
     """Holds one model on the GPU. It may be drawn any number of times a frame."""
 
-    def __init__(self, canvas: Canvas, model: Model, *, thin: bool = False) -> None:
-        """`thin` always supersamples, for wires and rims, whatever that costs."""
+    def __init__(
+        self, canvas: Canvas, model: Model, *, thin: bool = False, direct: bool = False
+    ) -> None:
+        """`thin` always supersamples, for wires and rims, whatever that costs. `direct` is far
+        quicker for a large, opaque model, but blends 8-bit sRGB and adds no grain."""
         gl = canvas.gl
         self._canvas = canvas
         self._rest = model.rest_pose()
-        self._layer = Layer(canvas, thin)
+        self._layer = DirectLayer(canvas) if direct else Layer(canvas, thin)
         self._palette = Palette(model)
         parts = [
             Part(gl, model, node, primitive, self._palette)
@@ -40,7 +43,9 @@ class ModelRenderer:
             if len(primitive.triangles)
         ]
         self._extent = Extent(parts)
-        self._passes = Passes(canvas, Textures(gl, model, self._layer.software))
+        self._passes = Passes(
+            canvas, Textures(gl, model, self._layer.software), self._layer.defines
+        )
         for part in parts:
             self._passes.prepare(part, model.materials[part.material])
         self._joints = None
@@ -73,14 +78,18 @@ class ModelRenderer:
             return _NOTHING
         lens, origin, across = view.lens, to_camera[:3, 3], to_camera[:3, 0]
         axis = lens.pixels(np.column_stack([origin, origin + 1e-3 * across])).T
-        if (grid := self._layer.grid(view.outlines, axis, light)) is None:
+        outlines = view.outlines
+        if hidden_by is not None and (spill := self.occluder.spill):
+            shift = lens.pixels((origin + hidden_by.pose[:3, :3] @ spill)[:, None])[:, 0] - axis[0]
+            outlines = [np.vstack([pixels, pixels + shift]) for pixels in outlines]
+        if (grid := self._layer.grid(outlines, axis, light)) is None:
             return _NOTHING
 
         projection = lens.projection(grid.to_clip)
         target, depth_only = self._layer.begin(grid)
         if hidden_by is not None:
-            depth_only.use()
-            self._draw_head(hidden_by, projection)
+            (target if self.occluder.spill else depth_only).use()
+            self.occluder.draw(hidden_by, projection)
             target.use()
         if self._joints is not None:
             self._joints.write(matrices)
@@ -96,22 +105,10 @@ class ModelRenderer:
         self._passes.draw(view.parts, pose.materials, matrices, target, uniforms)
         return self._layer.finish(grid, light)
 
-    def _draw_head(self, face: Face, projection: Floats) -> None:
-        program, vertices, array = self._head
-        points = head.face_points(face, self._canvas.camera)
-        vertices.write(head.head_vertices(points).astype(np.float32))
-        program.set(projection=projection, pose=face.pose.T)
-        self._canvas.gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._canvas.gl.front_face = "cw"  # row 0 is the top
-        array.render()
-
     @cached_property
-    def _head(self) -> tuple[Program, moderngl.Buffer, moderngl.VertexArray]:
-        gl, program = self._canvas.gl, Program(self._canvas, "head")
-        vertices = gl.buffer(reserve=4 * head.VERTICES.size, dynamic=True)
-        triangles = gl.buffer(head.TRIANGLES.astype(np.uint32))
-        array = gl.vertex_array(program.gl, [(vertices, "3f", "position")], triangles)
-        return program, vertices, array
+    def occluder(self) -> Occluder:
+        """What `hidden_by` draws. It may be replaced by one that paints."""
+        return Occluder(self._canvas)
 
 
 def _light_uniforms(light: Light) -> dict[str, Any]:
