@@ -67,7 +67,7 @@ _RENDERING = (
     click.option(
         "--codec",
         metavar="NAME",
-        help="h264, hevc, vp9, av1, prores, prores4444, dnxhr, ffv1, png, or a hardware encoder "
+        help="h264, hevc, vp9, prores, prores4444, dnxhr, ffv1, png, or a hardware encoder "
         "such as h264_nvenc or hevc_videotoolbox.  [default: by the output's suffix]",
     ),
     click.option("--lossless", is_flag=True, help="Keep untouched pixels bit for bit."),

@@ -30,15 +30,13 @@ class Container(NamedTuple):
     codecs: tuple[str, ...]  # in order of preference
 
 
-_MP4 = Container("mp4", ("h264", "hevc", "vp9", "av1"))
+_MP4 = Container("mp4", ("h264", "hevc", "vp9"))
 CONTAINERS = {
     ".mp4": _MP4,
     ".m4v": _MP4,
     ".mov": Container("mov", ("h264", "hevc", "prores", "prores4444", "dnxhr", "png")),
-    ".mkv": Container(
-        "matroska", ("h264", "hevc", "ffv1", "vp9", "av1", "prores", "prores4444", "dnxhr")
-    ),
-    ".webm": Container("webm", ("vp9", "av1")),
+    ".mkv": Container("matroska", ("h264", "hevc", "ffv1", "vp9", "prores", "prores4444", "dnxhr")),
+    ".webm": Container("webm", ("vp9",)),
     ".ts": Container("mpegts", ("h264", "hevc")),
     ".gif": Container("gif", ("gif",)),
 }
@@ -73,7 +71,6 @@ _CODECS = {
         lossless={"lossless": "1"},
         alpha="yuva420p",
     ),
-    "av1": _Codec("libsvtav1", crf=(28, 63), opaque=("yuv420p", "yuv420p10le")),
     "prores": _Codec("prores_ks", {**_PRORES, "profile": "hq"}, opaque=("yuv422p10le",)),
     "prores4444": _Codec(
         "prores_ks", {**_PRORES, "profile": "4444"}, opaque=("yuv444p10le",), alpha="yuva444p10le"
@@ -128,7 +125,7 @@ def container_for(path: Path) -> Container:
 
 def suffix_for(own: str, codec: str | None, *, lossless: bool, alpha: bool) -> str:
     """A video's own suffix where that can hold what is asked for, else the most usual that can."""
-    usual = (".mov", ".webm", ".mkv") if alpha else (".mp4", ".mov", ".mkv")
+    usual: tuple[str, ...] = (".mov", ".webm", ".mkv") if alpha else (".mp4", ".mov", ".mkv")
     if lossless:
         usual = (".mkv",)
     for suffix in (own, *usual) if own.lower() in usual or not (alpha or lossless) else usual:
@@ -141,6 +138,8 @@ def suffix_for(own: str, codec: str | None, *, lossless: bool, alpha: bool) -> s
 def choose(path: Path, frame: Frame, encoding: Encoding) -> Choice | None:
     """None where only the frame's alpha channel is in the way."""
     names = _candidates(path, frame, encoding)
+    if frame.alpha is not None and container_for(path) is _MP4:  # it would drop VP9's silently
+        return None
     for name in names:
         if layout := _layout(name, frame, lossless=encoding.lossless):
             encoder = "libx264rgb" if (name, layout) == ("h264", "rgb24") else _CODECS[name].encoder
@@ -189,7 +188,7 @@ def _layout(name: str, frame: Frame, *, lossless: bool) -> str | None:
     deep = frame.color.depth > 8 and (len(frame.planes) == 3 or name == "dnxhr")
     if codec.opaque:
         layout = codec.opaque[-1 if deep else 0]
-        if odd and layout in ("yuv420p", "yuv420p10le", "nv12", "p010le"):
+        if odd and layout in ("nv12", "p010le"):
             return None
     else:
         # 4:2:0 plays everywhere, but H.264 and HEVC have none at odd sizes.
@@ -226,8 +225,6 @@ def _options(
             "deadline": "good" if slowness > 1 else "realtime",
             "cpu-used": str(max(7 - slowness, 0)),
         }
-    elif name == "av1":
-        options["preset"] = str(12 - slowness)
     elif name == "dnxhr":
         if frame.width < 256 or frame.height < 120:
             raise ArfxError(f"{path}: DNxHR needs at least 256 x 120 pixels")

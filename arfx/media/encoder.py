@@ -39,6 +39,7 @@ class Encoder:
         self._unit = _GIF_UNIT if self._gif else _time_base(coarsest, rate)
         # Matroska rounds times to the millisecond; editors want them back on the frame grid.
         self._rounding = 1e-3 if coarsest == Fraction(1, 1000) and source else 0
+        self._count = 0
         self._began: float | None = None
         self._last: int | None = None
         self._durations: dict[int, int] = {}
@@ -91,11 +92,16 @@ class Encoder:
 
     def encode(self, frame: Frame, time: float) -> list["Packet[av.VideoStream]"]:
         picture = self._picture(frame)
+        self._count += 1
         picture.pts, picture.time_base = self._ticks(time), self._unit
         return self._timed(self.stream.encode(picture), None)
 
     def finish(self, end: float | None) -> list["Packet[av.VideoStream]"]:
-        return self._timed(self.stream.encode(None), end)
+        packets = self.stream.encode(None)
+        if self._count <= 2:  # too few to reorder; x265 then leaves the decoding time unset
+            for packet in packets:
+                packet.dts = packet.pts
+        return self._timed(packets, end)
 
     def _ticks(self, time: float) -> int:
         if self._began is None:

@@ -98,10 +98,10 @@ def open_picture(path: Path) -> Iterator[Image.Image]:
 def read_picture(path: Path) -> Picture:
     """Upright RGB at the file's own depth, in the colours of the profile that comes with it."""
     with open_picture(path) as image:
+        deep = _is_deep(image)  # first, as reading the tags may load it
         profile, exif = image.info.get("icc_profile"), image.getexif()
         orientation = _ORIENTATIONS.get(exif.get(_TAG.Orientation, 1), Orientation())
         exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)  # while it is open
-        deep = _is_deep(image)
         image.load()
         if deep:
             frame = _read_deep(path, image, orientation)

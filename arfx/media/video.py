@@ -192,7 +192,9 @@ def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
     decoder = stream.codec_context
     tags = {name.lower(): value for name, value in stream.metadata.items()}
     if tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
-        decoder = cast(av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[decoder.name]))
+        decoder = cast(
+            av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")
+        )
     decoder.thread_type = "AUTO"
     decoder.options = dict(DECODER_LIMITS)
     return decoder

@@ -1,10 +1,13 @@
 """Tracking a file, and writing what was found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+from arfx.avatar.export import write_animation, write_live_link
+from arfx.avatar.rig import load_rig
 from arfx.errors import ArfxError
 from arfx.files import whole_file
 from arfx.media.reader import StrPath, open_source
@@ -29,6 +32,7 @@ def track_file(
     livelink: StrPath | None = None,
     sheet: StrPath | None = None,
     face: int | None = None,
+    model: Path | str = "person",
     hands: bool = False,
     person: bool = False,
     start: float | None = None,
@@ -49,6 +53,8 @@ def track_file(
         holds = _ALWAYS_HELD | {name for name, on in (("hands", hands), ("person", person)) if on}
     elif hands or person:
         raise ArfxError("--hands and --person go in a track file; name a .jsonl output")
+    if "animation" in kinds.values():
+        load_rig(model)  # a bad model is refused before the long part
     folder = next(iter(kinds)).parent
     profile = None if calibration is None else Path(calibration)
     analysis = Analysis(
@@ -74,9 +80,18 @@ def track_file(
                     write_table(partials[path], scenes)
                 elif kind == "sheet":
                     faces.save(partials[path], FORMATS[path.suffix.lower()])
+                elif kind == "livelink":
+                    write_live_link(partials[path], _only(face, scenes))
+                else:
+                    write_animation(partials[path], _only(face, scenes), model)
         if not with_faces:
             footage.note("no face was found")
         return Report(len(scenes), with_faces, footage.notes)
+
+
+def _only(face: int | None, scenes: Iterable[Scene]) -> Iterator[Scene]:
+    for scene in scenes:
+        yield replace(scene, faces=tuple(f for f in scene.faces if face in (None, f.id)))
 
 
 def _kinds(

@@ -19,6 +19,9 @@ from arfx.cli import options
     metavar="ID",
     help="Whose Live Link and GLB animation to write.  [default: the most prominent]",
 )
+@click.option(
+    "--model", default="person", show_default=True, help="The avatar that OUT.glb animates."
+)
 @options.causal
 @options.max_faces
 @options.tracker
