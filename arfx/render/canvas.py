@@ -1,6 +1,6 @@
 """What overlays draw on, and how it is laid over a frame."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from arfx.geometry import Box, Camera, Floats, Pixels, transform
 from arfx.media.color import SRGB, ColorSpec, to_linear
 from arfx.media.frame import Frame
 from arfx.render.context import create_context
+from arfx.render.cutout import Cutout
 from arfx.render.glsl import Source, link
 from arfx.render.regions import Regions
 from arfx.render.shader import QUAD_UV, Shader, Variant, corners, quads, vertex_stage
@@ -33,6 +34,8 @@ class Canvas:
     def __init__(self) -> None:
         self.gl = create_context()
         self.frame = Frame((np.zeros((2, 2, 3), np.uint8),))
+        # Set by the host while cutouts may bypass the sheet.
+        self.lay: Callable[[Cutout], None] | None = None
         self._depth = 0
         self._touched = Regions()
         with self.current():
@@ -119,6 +122,16 @@ class Canvas:
             tint=np.broadcast_to(tints, (count, 4)).repeat(4, axis=0),
         )
 
+    def paste(self, cutout: Cutout) -> None:
+        """Draw a finished picture over what is there."""
+        if self.lay and not self.touched and cutout.suits(self.frame):
+            self.lay(cutout)
+            return
+        picture = self.gl.texture(cutout.rgba.shape[1::-1], 4, cutout.rgba.tobytes())
+        picture.repeat_x = picture.repeat_y = False
+        self._paster.set(picture=picture)
+        self._paster.fill(cutout.box)
+
     def touch(self, box: Box) -> Box:
         """Confine the next draws to a box and have it composited. Returns its part in frame."""
         box = self._snap(box)
@@ -204,6 +217,10 @@ class Canvas:
     @cached_property
     def _eraser(self) -> Shader:
         return self.shader(SHADERS / "erase.frag")
+
+    @cached_property
+    def _paster(self) -> Shader:
+        return self.shader(SHADERS / "paste.frag")
 
     @cached_property
     def _sprite(self) -> Shader:

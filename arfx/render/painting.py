@@ -9,6 +9,7 @@ import numpy as np
 from arfx.geometry import Box, Floats
 from arfx.media.frame import Frame
 from arfx.render.canvas import Canvas
+from arfx.render.cutout import Cutout
 from arfx.scene import Mask
 
 
@@ -27,6 +28,7 @@ class Painting:
         if list(map(id, occluders)) != list(map(id, self._masks)):
             self.result()
             self._masks = occluders
+        self._canvas.lay = None if occluders else self._lay
         self._canvas.reset_state()
 
     def replace(self, frame: Frame) -> None:
@@ -38,11 +40,19 @@ class Painting:
         if self._canvas.touched:
             for mask in self._masks:
                 self._canvas.erase(mask)
-            if not self._owned:
-                self._frame, self._owned = self._frame.copy(), True
+            self._own()
             self._composite()
             self._canvas.begin(self._frame)
         return self._frame
+
+    def _own(self) -> None:
+        if not self._owned:
+            self._frame, self._owned = self._frame.copy(), True
+
+    def _lay(self, cutout: Cutout) -> None:
+        self._own()
+        cutout.lay_on(self._frame)
+        self._canvas.begin(self._frame)
 
     def _composite(self) -> None:
         self._canvas.composite(self._frame)
@@ -63,6 +73,11 @@ class Matte(Painting):
         if frame is not self._frame:
             self._covered = [(frame.box, np.ones((frame.height, frame.width), np.float32))]
         super().replace(frame)
+
+    def _lay(self, cutout: Cutout) -> None:
+        size = cutout.box.width, cutout.box.height
+        self._covered.append((cutout.box, cv2.resize(cutout.rgba[..., 3], size) / np.float32(255)))
+        super()._lay(cutout)
 
     def _composite(self) -> None:
         self._covered += [(box, self._canvas.coverage(box)) for box in self._canvas.touched]

@@ -20,7 +20,7 @@ from arfx.render.solid.renderer import ModelRenderer
 from arfx.scene import Light, Rgb
 
 from .backdrop import Backdrop, obscured
-from .cover import draw_cover, outline
+from .cover import cover
 
 _MATERIALS = {"skin": "skin", "hair": "hair", "eyes": "iris", "clothes": "clothes"}
 _HEAD_HEIGHT = 0.27  # metres
@@ -51,9 +51,8 @@ class Avatar(Effect):
             self._backdrop, self._framer = Backdrop(params.background), Framer(rig)
             shown = self._framer.in_reach(params.framing, params.size, params.lift)
         else:
-            self._cover = canvas.shader(self.package.file("cover.frag"))
             shown = rig.head
-        self._renderer = ModelRenderer(canvas, rig.anatomy.cut(shown))
+        self._renderer = ModelRenderer(canvas, rig.anatomy.cut(shown), direct=True)
 
     def set_params(self, values: Mapping[str, Any]) -> None:
         super().set_params(values)
@@ -80,8 +79,8 @@ class Avatar(Effect):
         actors = [self._lead if face is wearer else self._others[face.id] for face in far_to_near]
         for actor, face in zip(actors, far_to_near, strict=True):
             follows = actor.face is not None and actor.face.id == face.id and scene.time is not None
-            polygon = outline(face, actor.face if follows else None, scene.camera)
-            draw_cover(self._cover, canvas.frame, polygon)
+            if patch := cover(canvas.frame, face, actor.face if follows else None):
+                canvas.paste(patch)
         for actor, face in zip(actors, far_to_near, strict=True):
             self._draw_head(actor, face, scene)
         if not scene.faces:
