@@ -11,7 +11,7 @@ from tools.characters.character import Character, Finish
 from tools.characters.mesh import Part, join, ramp, rgb, unit, vertex_normals
 
 METRES = 0.01
-UNSEEN_MOVE = 0.035  # under a pixel at 720p; dropping less than this keeps the morphs sparse
+UNSEEN_MOVE = 0.04  # under a pixel at 720p; dropping less than this keeps the morphs sparse
 
 
 def to_model(character: Character) -> Model:
@@ -53,6 +53,7 @@ def _mesh(name: str, parts: Sequence[Part], materials: list[str]) -> Mesh:
 def _morph(part: Part, target: str) -> Morph:
     offsets = part.morphs.get(target, 0 * part.points)
     fade = ramp(UNSEEN_MOVE / 2, UNSEEN_MOVE * 2, np.linalg.norm(offsets, axis=1))[:, None]
-    before = vertex_normals(part.points, part.triangles)
-    turn = vertex_normals(part.points + offsets, part.triangles) - before
+    # mouthClose only ever applies on top of an open jaw; alone, it would fold the lips over.
+    base = part.posed({"jawOpen": float(target == "mouthClose")})
+    turn = vertex_normals(base + offsets, part.triangles) - vertex_normals(base, part.triangles)
     return Morph.from_dense(offsets * fade * METRES, turn * fade)

@@ -57,6 +57,7 @@ class _Fields:
         pull = np.clip(self.across, 0, None)
         pull = np.where(pull < 1, pull, 1.3 - 0.3 * np.exp((1 - pull) / 0.3))
         stretch, corner = reach * pull * ramp(-0.2, 0.4, pull), reach * pull**2.3
+        droop = 0.7 + self.mouth.rises[-1]  # past the smile that the mouth has at rest
         nostril = spot(self.place, (1.5, 3.2), (1.6, 1.8))
         return {
             "mouthSmileLeft": self.slide(
@@ -64,12 +65,12 @@ class _Fields:
                 0.85 * corner + 0.36 * cheek,
                 0.33 * cheek - 0.1 * corner,
             ),
-            "mouthFrownLeft": self.slide(0.05 * stretch, -1.15 * corner + 0.15 * self.lips * half),
+            "mouthFrownLeft": self.slide(0.05 * stretch, -droop * corner + 0.15 * self.lips * half),
             "mouthDimpleLeft": self.slide(0.4 * stretch, 0.1 * corner, -0.15 * corner),
             "mouthStretchLeft": self.slide(0.7 * stretch, -0.4 * corner - 0.15 * lower * half),
-            "mouthUpperUpLeft": vectors(0, 0.5 * upper * half, 0.05 * upper * half),
-            "mouthLowerDownLeft": vectors(0, -0.65 * lower * half, 0),
-            "mouthPressLeft": self.slide(0.15 * stretch, -0.3 * self._lip_height() * half),
+            "mouthUpperUpLeft": vectors(0, 0.65 * upper * half, 0.05 * upper * half),
+            "mouthLowerDownLeft": vectors(0, -0.8 * lower * half, 0),
+            "mouthPressLeft": self.slide(0.15 * stretch, -0.25 * self._lip_height() * half),
             "mouthLeft": self.slide(1.2 * ramp(5, 0, self.away), 0.15 * corner),
             "cheekSquintLeft": vectors(0, 0.3 * cheek, 0.18 * cheek),
             "noseSneerLeft": vectors(0, 0.45 * nostril, 0.1 * nostril),
@@ -79,25 +80,26 @@ class _Fields:
         upper, lower, lips = self.upper, self.lower, self.lips
         inward = -self.mouth.half_width * np.tanh(self.across) * ramp(5.5, 0, self.away)
         level = (self.mouth.line(self.x) - self.mouth.line(0 * self.x)) * lips
-        inward *= ramp(3.2, 0.8, self.gap)  # spares the nose
+        inward *= ramp(3.4, 0.6, np.abs(self.gap))  # spares the nose and the chin
         # A lower lip that fits a W-shaped upper one drops as a plain curve.
         peak = (self.mouth.rises[0] - min(self.mouth.rises)) * np.exp(-((self.across / 0.25) ** 2))
+        hole = 0.42 - 0.25 * self.mouth.fullness  # thin lips show a pucker only by opening
         pout = self._lip_height()
         rim = ramp(1.6, 0.2, self.away) * np.abs(self.side)
         puff = spot(vectors(np.abs(self.x), self.gap), (self.mouth.half_width + 3, 1.4), 3.0)
         ahead = 1 - 0.6 * self.slope * np.minimum(np.abs(self.across), 1)
         return {
-            "jawOpen": self.slide(0.03 * inward, 0.3 * upper - 1.3 * peak * lower),
+            "jawOpen": self.slide(0.03 * inward, 0.3 * upper - 0.9 * peak * lower),
             "mouthPucker": self.slide(
-                0.58 * inward, 0.35 * pout + 0.1 * (upper - lower) - level, 0.85 * lips * ahead
+                0.58 * inward, 0.35 * pout + hole * (upper - lower) - level, 0.85 * lips * ahead
             ),
             "mouthFunnel": self.slide(
                 0.28 * inward,
                 0.45 * upper - 0.5 * lower - 0.6 * level,
                 0.3 * lips * ahead + 0.4 * rim,
             ),
-            "mouthRollUpper": vectors(0, -0.55 * np.maximum(pout, 0), -0.25 * rim * upper),
-            "mouthRollLower": vectors(0, -0.55 * np.minimum(pout, 0), -0.3 * rim * lower),
+            "mouthRollUpper": vectors(0, -0.45 * np.maximum(pout, 0), -0.25 * rim * upper),
+            "mouthRollLower": vectors(0, -0.45 * np.minimum(pout, 0), -0.3 * rim * lower),
             "mouthShrugUpper": vectors(0, 0.2 * lips * np.abs(self.side), 0.2 * upper),
             "mouthShrugLower": vectors(0, 0.25 * lips * np.abs(self.side), 0.35 * lower),
             "cheekPuff": vectors(1.5 * puff * np.tanh(self.across), 0, 1.2 * puff + 0.2 * lips),
@@ -106,4 +108,5 @@ class _Fields:
 
     def _lip_height(self) -> Floats:
         """Signed distance from the seam, fading out beyond the lips."""
-        return self.gap * ramp(2.6, 0.4, self.away)
+        height: Floats = self.gap * ramp(2.2, 0.3, self.away) * self.side**2
+        return height

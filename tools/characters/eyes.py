@@ -39,14 +39,14 @@ class Look(NamedTuple):
 
 LOOKS = {
     "eyeBlinkLeft": Look(closed=0.8, raised=0.26, shut=1),
-    "eyeSquintLeft": Look(closed=0.04, raised=0.16),
+    "eyeSquintLeft": Look(closed=0.04, raised=0.13),
     "eyeWideLeft": Look(closed=-0.14, raised=-0.02),
     "eyeLookUpLeft": Look(closed=-0.04, raised=0.03, gaze=(0, 0.6)),
     "eyeLookDownLeft": Look(closed=0.14, gaze=(0, -0.65)),
     "eyeLookInLeft": Look(gaze=(-0.85, 0)),
     "eyeLookOutLeft": Look(gaze=(0.95, 0)),
-    "cheekSquintLeft": Look(raised=0.12),
-    "mouthSmileLeft": Look(raised=0.1),
+    "cheekSquintLeft": Look(raised=0.08),
+    "mouthSmileLeft": Look(raised=0.09),
     "browDownLeft": Look(closed=0.09),
 }
 LOOP = 28
@@ -69,7 +69,7 @@ IRIS_LOOPS = np.array(
     [(0, 0, 0), (0.5, 0, 0), (0.54, 0.2, 0.7), (0.74, 0.3, 1), (0.88, 0.16, 0.55), (1, 0.04, 0.09)]
 )
 # Offsets (x, y) of a brow's inner end, middle and outer end.
-BROW_MOVES = {
+BROW_MOVES: dict[str, list[tuple[float, float]]] = {
     "browInnerUp": [(-0.05, 1.35), (0, 0.6), (0, 0.05)],
     "browOuterUpLeft": [(0, 0.2), (0, 0.85), (-0.05, 1.0)],
     "browDownLeft": [(-0.45, -1.15), (-0.3, -0.65), (-0.15, -0.05)],
@@ -119,15 +119,15 @@ class Eye:
         stations = spline(line, 101)[np.rint(50 + 50 * along).astype(int)]
         radius = stations[:, 2] * (1 - along**8) ** 0.5
 
-        def shape(moves: ArrayLike) -> Floats:
+        def shape(moves: list[tuple[float, float]]) -> Floats:
             offsets = spline(moves, 101)[np.rint(50 + 50 * along).astype(int)]
             path = self.clay.front(stations[:, :2] + offsets)
             up = self.clay.normals(path)
             return tube(path + 0.1 * up, up, radius, 0.42 * radius)
 
-        rest: ArrayLike = np.zeros((3, 2))
+        rest = [(0.0, 0.0)] * 3
         brow = loft(material, shape(rest), color)
-        brow.morphs = morphs_of(shape, rest, dict(BROW_MOVES))
+        brow.morphs = morphs_of(shape, rest, BROW_MOVES)
         brow.baked = False
         return brow
 
@@ -136,7 +136,7 @@ class Eye:
         """Sets the eyeball so that the lids' edges lie level with the clay around them."""
         edge = self._edge(Look())
         depth = self.clay.front(edge + self.centre)[:, 2] + (edge**2).sum(-1) / BULGE_RADIUS / 2
-        return np.linalg.lstsq(vectors(*edge.T, 1), depth - 0.36)[0]
+        return np.asarray(np.linalg.lstsq(vectors(*edge.T, 1), depth - 0.36)[0], float)
 
     def _ball(self, places: Floats, height: ArrayLike = 0.0) -> Floats:
         x, y = places[..., 0], places[..., 1]
@@ -157,11 +157,13 @@ class Eye:
         rest = self._edge(Look())
         places = rest + distance[..., None] * circle(LOOP) * (0.8, 1.15)
         places += (self._edge(look) - rest) * follow[..., None]
-        # The upper lid passes in front of the lower one when other morphs push it further.
-        points = self._ball(places, height + upper * follow * (0.05 + 0.07 * look.shut))
+        # The upper lid passes in front of the lower one when other morphs push them further.
+        lower = np.maximum(-circle(LOOP)[:, 1], 0) ** 0.5
+        layer = upper * (0.05 + 0.1 * look.shut) - lower * (0.12 * look.shut + 0.15 * look.raised)
+        points = self._ball(places, height + layer * follow)
         skin = self.clay.front(points[..., :2])[..., 2]
         draped = -blend(-skin, -points[..., 2], 0.2)
-        skin += (draped - skin) * ramp(0, 0.3, follow) * look.shut
+        skin += (draped - skin) * ramp(0, 0.3, follow) * look.shut * upper**0.5
         points[..., 2] += (skin - points[..., 2]) * settled
         return points
 

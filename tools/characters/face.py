@@ -17,13 +17,13 @@ def build_face(
     eye: Eye,
     mouth: Mouth,
     *,
-    spacing: Callable[[Floats], Floats],
+    coarseness: Callable[[Floats], Floats],
     lid_tint: ArrayLike,
     lip_tint: ArrayLike,
 ) -> list[Part]:
     """The skin first, then the parts of the eyes and the mouth."""
     lips, lids = mouth.lips(material, lip_tint), eye.lids(material, lid_tint)
-    skin = mesh_skin(mouth.clay, [lips, lids, lids.mirrored()], spacing)
+    skin = mesh_skin(mouth.clay, [lips, lids, lids.mirrored()], coarseness)
     anchors = skin.points.copy()
     anchors[: len(lips.part.points)] = mouth.anchors(lips)
     for name, offsets in lower_face(mouth, eye, skin.points, anchors).items():

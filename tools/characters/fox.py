@@ -32,12 +32,13 @@ from tools.characters.sculpt import Clay, blend, ellipsoid
 
 FINISHES = COMMON_FINISHES | {
     "fur": Finish(roughness=0.85),
-    "nose": Finish("#33232a", 0.35),
+    "nose": Finish("#33232a", 0.42),
     "iris": Finish("#7fb069", 0.8),
     "clothes": Finish("#3d6b8f", 0.9),
 }
 ORANGE, RUSSET, CREAM, DARK = map(rgb, ("#ee7f2d", "#d5601f", "#fff6ea", "#43271f"))
 BIB_EDGE = 0.22
+NOSE = np.array([0, -1.9, 11.0])
 EAR_ROOT = (6.6, 11.0, -3.0)
 EAR_TURNS = {
     "browOuterUpLeft": (4, 0, 7),
@@ -58,12 +59,13 @@ FORELOCK = [
 
 
 def head(p: Floats) -> Floats:
-    shape = ellipsoid(p, (0, 3.8, -3.6), (11.5, 11.4, 11.0))
+    shape = ellipsoid(p, (0, 4.0, -4.0), (11.5, 11.5, 11.4))
     shape = blend(shape, ellipsoid(p, (0, -3.0, -1.8), (10.2, 7.5, 8.2)), 3.0)
     shape = blend(shape, ellipsoid(p, (0, -2.6, -1.6), (12.7, 5.6, 7.0)), 3.0)
     shape += 0.55 * spot(p, (4.4, 2.4, 6.5), (2.9, 2.8, 4))  # eye socket
     muzzle = ellipsoid(p, (0, -4.5, 4.0), (4.9, 4.5, 6.4))
     muzzle = blend(muzzle, ellipsoid(p, (0, -2.9, 7.0), (3.0, 2.1, 4.2)), 2.5)
+    muzzle = blend(muzzle, ellipsoid(p, (0, -7.0, 2.4), (4.2, 3.2, 4.6)), 2.5)  # chin
     return blend(shape, muzzle, 3.5)
 
 
@@ -93,7 +95,7 @@ def build() -> Character:
         "fur",
         eye,
         mouth,
-        spacing=lambda p: 1.15 + 0.5 * ramp(-4, -9, p[:, 2]),
+        coarseness=lambda p: 1.05 + 0.4 * ramp(-4, -9, p[:, 2]),
         lid_tint=(0.6, 0.45, 0.4),
         lip_tint=(0.42, 0.3, 0.28),
     )
@@ -101,13 +103,14 @@ def build() -> Character:
         skin = skin.cut(bib(skin.points) - level)
     skin.colors *= coat(skin.points)
     brow = eye.brow("fur", [(2.8, 6.7, 0.5), (4.5, 7.1, 0.52), (6.5, 6.5, 0.22)], rgb("#6a2c12"))
-    nose = [_nose(), _philtrum(mouth)]
-    for part in nose:
-        part.morphs = lower_face(mouth, eye, part.points, part.points)
+    nose, philtrum = _nose(), _philtrum(mouth)
+    anchor = np.full_like(nose.points, NOSE - (0, 0.8, 0))  # one for all, so it keeps its shape
+    nose.morphs = lower_face(mouth, eye, nose.points, anchor)
+    philtrum.morphs = lower_face(mouth, eye, philtrum.points, philtrum.points)
     pairs = both_sides(brow, *_ear(), *(_tuft(clay, *tuft) for tuft in CHEEK_TUFTS))
-    parts = [skin, *features, *nose, *pairs, *(_tuft(clay, *tuft) for tuft in FORELOCK)]
+    parts = [skin, *features, nose, philtrum, *pairs, *(_tuft(clay, *tuft) for tuft in FORELOCK)]
     neck, *clothes = build_body("fur")
-    neck.colors = mix(ORANGE, CREAM, ramp(-2.2, -0.8, neck.points[:, 2]))
+    neck.colors = mix(ORANGE, CREAM, ramp(-4.2, -2.6, neck.points[:, 2]))
     return Character(parts, [neck, *clothes], FINISHES)
 
 
@@ -115,11 +118,11 @@ def _nose() -> Part:
     latitude = np.linspace(0, np.pi, 9)[:, None]
     x, y = np.moveaxis(np.sin(latitude)[..., None] * circle(20), -1, 0)
     points = vectors(1.7 * x * (1 + 0.35 * y), 1.2 * y - 0.2 * y * y, 1.15 * np.cos(latitude))
-    return loft("nose", points + np.array([0, -1.9, 11.0]))
+    return loft("nose", points + NOSE)
 
 
 def _philtrum(mouth: Mouth) -> Part:
-    path = mouth.clay.front(vectors(0, np.linspace(-2.6, mouth.level + 0.16, 6)))
+    path = mouth.clay.front(vectors(0, np.linspace(-2.2, mouth.level + 0.16, 6)))
     radius = np.full(len(path), 0.09)
     return loft("matte", tube(path + 0.03 * FORWARD, FORWARD, radius, radius, 4), rgb("#7c5a50"))
 
@@ -152,8 +155,11 @@ def _tuft(clay: Clay, width: float, course: ArrayLike) -> Part:
     """Shaded like the head where it leaves it, so that it seems to grow from the coat."""
     path = spline(course, 9)
     tuft = lock("fur", path, FORWARD, (width, 0.8 * width), taper=1.8)
-    tuft.colors *= coat(path[3:4]) * 0.96
+    tuft.colors *= coat(path[3:4])
+    lean = 0.45 if path[0, 1] < 0 else 0  # pale fur that faces away from the light looks grey
     free = ramp(0, 2.5, clay.distance(tuft.points))
-    tuft.normals = unit(mix(clay.normals(tuft.points), tuft.normals, 0.15 + 0.7 * free))
+    tuft.normals = unit(
+        mix(clay.normals(tuft.points), tuft.normals, 0.15 + 0.7 * free) + lean * FORWARD
+    )
     tuft.baked = False
     return tuft

@@ -46,4 +46,6 @@ def cap(scalp: Clay, hairline: Floats) -> Part:
     down = np.array([0, 0.18, 0.36, 0.54, 0.7, 0.84, 0.95, 1.0])[:, None]
     directions = bearing(azimuth, 90 + (hairline - 90) * down)
     height = np.array([1.7, 1.6, 1.6, 1.5, 1.35, 1.1, 0.65, -0.15])[:, None, None]
-    return loft("hair", scalp.towards(directions) + directions * height, 0.7)
+    shell = loft("hair", scalp.towards(directions) + directions * height, 0.7)
+    shell.whole = True
+    return shell

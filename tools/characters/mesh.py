@@ -27,6 +27,7 @@ class Part:
     normals: Floats
     morphs: Morphs = field(default_factory=dict)  # offsets of the points, by ARKit name
     baked: bool = True  # False where it moves too far for a fixed shadow
+    whole: bool = False  # keep even what seems buried: a hole here would show the wearer
 
     def posed(self, weights: Mapping[str, float]) -> Floats:
         offsets = (self.morphs[name] * weights[name] for name in weights if name in self.morphs)

@@ -60,7 +60,8 @@ class Mouth:
 
     def line(self, x: Floats) -> Floats:
         heights = spline([*self.rises[:0:-1], *self.rises], 201)
-        return self.level + np.interp(x / self.half_width, np.linspace(-1, 1, 201), heights)
+        rise: Floats = np.interp(x / self.half_width, np.linspace(-1, 1, 201), heights)
+        return self.level + rise
 
     def lips(self, material: str, tint: ArrayLike) -> Patch:
         share, margin, height, strength = LIP_LOOPS.T[..., None]
@@ -72,7 +73,9 @@ class Mouth:
         points = self.clay.front(vectors(x, y))
         swell = self.fullness * sin**2
         swell = np.where(height < 0, 0.3 + 0.7 * np.abs(sin) ** 0.5, swell)
-        points += self.clay.normals(points) * (height * swell)[..., None]
+        swell[:HIDDEN_LOOPS] = 1
+        normals = self.clay.normals(points)
+        points += normals * (height * swell)[..., None]
         throat = np.array([0, self.level, 0.6])
         points[0] = throat
         points[1, :, 2] = np.minimum(points[1, :, 2], points[SEAM_LOOP, 0, 2]) - 1.2
@@ -81,7 +84,11 @@ class Mouth:
             strength > 1.5, 1, np.maximum(np.abs(sin) ** 0.5, share < 0.2)
         )
         colors = np.asarray(tint) ** strength[..., None]
-        return Patch(loft(material, points, colors), LOOP)
+        lips = loft(material, points, colors)
+        # The loops crowd together beyond the corners, where the mesh's own normals would pucker.
+        flat = ramp(0.04, 0.2, margin) * ramp(0.12, 0.02, np.abs(height * swell))
+        lips.normals = unit(mix(lips.normals, normals.reshape(-1, 3), flat.ravel()))
+        return Patch(lips, LOOP)
 
     def anchors(self, lips: Patch) -> Floats:
         """Where each point of the lips takes its motion from: inner ones move with the seam."""
@@ -120,15 +127,17 @@ class Mouth:
 
     def parts(self) -> list[Part]:
         upper = self._teeth(inset=0.8, root=1.1, edge=-self.teeth, fangs=self.fangs)
-        lower = self._teeth(inset=1.15, root=-1.5, edge=-0.25, fangs=0)
+        lower = self._teeth(inset=1.2, root=-1.5, edge=self.teeth - 0.6, fangs=0)
         lower.morphs = self.jaw_moves(lower.points)
         tongue = loft("matte", self._tongue(0), self._tongue_colors())
         out = (self._tongue(1) - self._tongue(0)).reshape(-1, 3)
         tongue.morphs = self.jaw_moves(tongue.points) | {"tongueOut": out}
         # Rounded lips should frame a dark opening.
-        for part, away in ((upper, UP), (lower, -UP), (tongue, -UP)):
+        for part, away in ((upper, UP), (lower, -UP), (tongue, -2 * UP - 4 * FORWARD)):
             for name in ("mouthFunnel", "mouthPucker"):
-                part.morphs[name] = np.zeros_like(part.points) + 0.42 * away - 0.5 * FORWARD
+                part.morphs[name] = (
+                    np.zeros_like(part.points) + 0.42 * away - (0.5 + self.fangs) * FORWARD
+                )
         return [upper, lower, tongue]
 
     def _teeth(self, inset: float, root: float, edge: float, fangs: float) -> Part:

@@ -83,7 +83,7 @@ def build() -> Character:
         "skin",
         eye,
         mouth,
-        spacing=lambda p: 0.8 + 1.6 * np.maximum(ramp(-2, -8, p[:, 2]), ramp(10, 13, p[:, 1])),
+        coarseness=lambda p: 1 + 1.4 * np.maximum(ramp(-4, -9, p[:, 2]), ramp(10, 13, p[:, 1])),
         lid_tint=(0.8, 0.66, 0.64),
         lip_tint=(0.85, 0.55, 0.62),
     )

@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull, Delaunay, KDTree
 from trimesh import Trimesh
 
 from arfx.geometry import Floats, Ints
-from tools.characters.mesh import Part, join, mix, unit, vertex_normals
+from tools.characters.mesh import Part, join, unit
 from tools.characters.sculpt import Clay, sphere_directions
 
 SAMPLES = 90_000
@@ -28,12 +28,12 @@ class Patch(NamedTuple):
         return Patch(self.part.mirrored(), self.loop_size)
 
 
-def mesh_skin(clay: Clay, patches: Sequence[Patch], spacing: Callable[[Floats], Floats]) -> Part:
-    """The patches' points come first, in order. `spacing` gives the longest edge at each place."""
+def mesh_skin(clay: Clay, patches: Sequence[Patch], coarseness: Callable[[Floats], Floats]) -> Part:
+    """The patches' points come first, in order. `coarseness` scales the edges, place by place."""
     openings = join([patch.part for patch in patches])
     starts = np.cumsum([0, *(len(patch.part.points) for patch in patches)])
     borders = [patch.border + start for patch, start in zip(patches, starts, strict=False)]
-    filling = _scatter(clay, [openings.points[border] for border in borders], spacing)
+    filling = _scatter(clay, [openings.points[border] for border in borders], coarseness)
     blank = Part(openings.material, filling, np.empty((0, 3), int), np.ones_like(filling), filling)
     skin = join([openings, blank])
 
@@ -46,20 +46,19 @@ def mesh_skin(clay: Clay, patches: Sequence[Patch], spacing: Callable[[Floats], 
     if not Trimesh(skin.points, skin.triangles, process=False).is_winding_consistent:
         raise ValueError("the skin does not meet its lids or lips; soften the clay around them")
 
-    on_clay = np.isin(np.arange(len(skin.points)), outer)
-    meshed = vertex_normals(skin.points, skin.triangles)
-    skin.normals = mix(meshed, clay.normals(skin.points), on_clay)
+    skin.normals[outer] = clay.normals(skin.points[outer])
+    skin.whole = True
     return skin
 
 
-def _scatter(clay: Clay, borders: list[Floats], spacing: Callable[[Floats], Floats]) -> Floats:
+def _scatter(clay: Clay, borders: list[Floats], coarseness: Callable[[Floats], Floats]) -> Floats:
     """Poisson-disc points outside the borders, evened out by Lloyd's relaxation."""
     samples = clay.towards(sphere_directions(SAMPLES))
     normals = clay.normals(samples)
     tree = KDTree(samples)
     gaps, near = tree.query(samples, range(2, 10))
     curvature = (np.linalg.norm(normals[near] - normals[:, None], axis=-1) / gaps).max(1)
-    radius = np.minimum(spacing(samples), np.maximum(0.26 / np.sqrt(curvature + 1e-6), 0.24))
+    radius = coarseness(samples) * np.clip(0.28 / np.sqrt(curvature + 1e-6), 0.24, 0.85)
     for _ in range(12):
         radius = np.minimum(radius, (radius[near] + 0.35 * gaps).min(1))
 
@@ -78,7 +77,7 @@ def _scatter(clay: Clay, borders: list[Floats], spacing: Callable[[Floats], Floa
             free[tree.query_ball_point(samples[index], radius[index])] = False
 
     points, samples = samples[chosen], samples[outside]
-    weights = (gaps.mean(1) ** 2 / radius**4)[outside]
+    weights = (np.mean(gaps, 1) ** 2 / radius**4)[outside]
     for _ in range(8):
         owner = KDTree(np.vstack([points, fixed])).query(samples)[1]
         sums = np.zeros((len(points) + len(fixed), 4))
