@@ -38,7 +38,7 @@ def bake(parts: Sequence[Part], also_shaded_by: Sequence[Part] = ()) -> None:
 
 
 def without_buried(parts: Sequence[Part]) -> list[Part]:
-    """Drop the still triangles that cannot be seen from anywhere, such as the undersides of locks."""
+    """Drop the still triangles that can never be seen, such as the undersides of locks."""
     blocked = _ray_caster(parts, {})
     kept = []
     for part in parts:
