@@ -63,7 +63,7 @@ class Session:
         self._feed: Feed | None = None
         self._origin: float | None = None
         self._heard_at = self._reloaded_at = self._tracker_failed_at = -math.inf
-        self._idle = self._running = False
+        self._idle_turns, self._running = 0, False
 
     @property
     def card(self) -> Frame:
@@ -201,18 +201,19 @@ class Session:
             self.outputs.hold(self.card)
 
     def _rest(self) -> None:
-        if not self._idle:
-            self._idle = True
+        if not self._idle_turns:
             self._release_source()
             self.notices.say("No app is reading the virtual camera: the webcam is off till one is.")
         # A reader that opens the device waits for a frame, so they must keep coming.
-        self.outputs.hold(self.card)
+        if self._idle_turns % 4 == 0:
+            self.outputs.hold(self.card)
+        self._idle_turns += 1
         self.stop.wait(_IDLE_TICK)
 
     def _open_source(self) -> Feed:
         self.following.reset()
         self._leader.reset()
-        self._idle, self._heard_at = False, time.monotonic()
+        self._idle_turns, self._heard_at = 0, time.monotonic()
         self._feed = Feed(self.source)
         return self._feed
 

@@ -200,4 +200,6 @@ def _open(device: Device, size: tuple[int, int]) -> InputContainer:
 def _open_mode(device: Device, mode: dict[str, str]) -> InputContainer:
     # Probing would hold back the first frames; the device has already said what it sends.
     options = {"probesize": "32", "analyzeduration": "0", **SYSTEM.always, **mode}
-    return av.open(SYSTEM.address.format(device.address), format=SYSTEM.format, options=options)
+    address = SYSTEM.address.format(device.address)
+    # As plain `options` the size would reach the decoder too, though the driver may give another.
+    return av.open(address, format=SYSTEM.format, container_options=options)

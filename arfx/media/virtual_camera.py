@@ -79,9 +79,8 @@ def library() -> ModuleType:
     try:
         return import_module("pyvirtualcam")
     except ImportError as error:
-        raise ArfxError(
-            'the virtual camera needs pyvirtualcam. In the arfx folder, run: pip install ".[virtualcam]"'
-        ) from error
+        fix = 'In the arfx folder, run: pip install ".[virtualcam]"'
+        raise ArfxError(f"the virtual camera needs pyvirtualcam. {fix}") from error
 
 
 def free_loopback() -> v4l2.Node:

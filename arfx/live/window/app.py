@@ -75,7 +75,7 @@ class App:
         imgui.new_frame()
         io = imgui.get_io()
         width, height = io.display_size.x, io.display_size.y
-        preview = ImVec2(width - em(24), height - em(13))
+        preview = ImVec2(width - em(23), height - em(12.8))
         with _panel("sidebar", preview.x, 0, width - preview.x, height):
             self._sidebar.draw()
         with _panel("below", 0, preview.y, preview.x - 1, height - preview.y):
@@ -156,6 +156,10 @@ class App:
         for index, (text, color) in enumerate(cards):
             with _card(f"notice {index}", preview, top, color):
                 note(_sentence(text)[:600], theme.TEXT)
+                if imgui.is_window_hovered():
+                    imgui.set_tooltip("Click to copy")
+                    if imgui.is_mouse_clicked(imgui.MouseButton_.left):
+                        imgui.set_clipboard_text(text.rpartition("Run: ")[2])
                 top += imgui.get_window_height() + em(0.4)
 
 
@@ -191,7 +195,7 @@ def _panel(
 @contextmanager
 def _card(name: str, preview: ImVec2, top: float, color: ImVec4) -> Iterator[None]:
     width = min(preview.x - em(2), em(40))
-    passive = imgui.WindowFlags_.no_inputs | imgui.WindowFlags_.no_focus_on_appearing
+    passive = imgui.WindowFlags_.no_focus_on_appearing
     imgui.push_style_var(imgui.StyleVar_.window_rounding, em(0.5))
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(em(1), em(0.6)))
     with (

@@ -56,9 +56,9 @@ class Display:
         self._turns += 1
         if self._stage:
             self._stage.draw(frame)
-        if self._app and not self._app.surface.minimised:
-            if self._turns % session.governor.preview_every == 0 or self._app.in_use:
-                self._app.draw(frame)
+        due = self._turns % session.governor.preview_every == 0
+        if self._app and not self._app.surface.minimised and (due or self._app.in_use):
+            self._app.draw(frame)
         if self._controls and time.monotonic() - self._remembered_at > _REMEMBER_EVERY:
             self._remembered_at = time.monotonic()
             self._controls.remember()

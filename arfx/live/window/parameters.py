@@ -29,6 +29,7 @@ class Parameters:
         if not slot.package.params or not imgui.begin_table("parameters", 2):
             return
         imgui.table_setup_column("name", imgui.TableColumnFlags_.width_fixed, em(8))
+        imgui.table_setup_column("control", imgui.TableColumnFlags_.width_stretch)
         values = slot.values
         for name, param in slot.package.params.items():
             imgui.push_id(name)

@@ -41,7 +41,7 @@ class Sidebar:
         imgui.separator()
         heading("Effects")
         imgui.begin_child("effects", ImVec2(em(0.9) + imgui.get_content_region_avail().x, -em(2.6)))
-        imgui.begin_child("rows", ImVec2(em(21.8), 0), imgui.ChildFlags_.auto_resize_y)
+        imgui.begin_child("rows", ImVec2(em(21), 0), imgui.ChildFlags_.auto_resize_y)
         self._effects()
         self._gestures()
         imgui.end_child()

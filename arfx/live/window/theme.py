@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-FONT_SIZE = 15
+FONT_SIZE = 16
 
 
 def _rgb(code: int, alpha: float = 1) -> ImVec4:
@@ -79,7 +79,7 @@ def note(text: str, color: ImVec4 = DIM) -> None:
 
 
 def heading(text: str) -> None:
-    imgui.push_font(None, 12)
+    imgui.push_font(None, 13)
     note(text.upper())
     imgui.pop_font()
 
@@ -125,7 +125,7 @@ def bar(label: str, share: float, value: str = "", color: ImVec4 = ACCENT_LIGHT)
     draw.add_text(
         ImVec2(corner.x + width - imgui.calc_text_size(value).x, corner.y), paint(DIM), value
     )
-    left, right = corner.x + em(6.6), corner.x + width - em(3.8) * bool(value)
+    left, right = corner.x + em(6.6), corner.x + width - em(4) * bool(value)
     for end, fill in ((right, FIELD), (left + (right - left) * min(max(share, 0), 1), color)):
         if end - left >= 1:
             top, bottom = ImVec2(left, corner.y + em(0.3)), ImVec2(end, corner.y + em(0.75))
