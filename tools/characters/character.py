@@ -14,7 +14,7 @@ class Finish(NamedTuple):
 class Character(NamedTuple):
     head: list[Part]
     body: list[Part]
-    finishes: dict[str, Finish]  # by material name
+    finishes: dict[str, Finish]  # by material name, outermost first, which saves overdraw
 
 
 COMMON_FINISHES = {

@@ -91,11 +91,11 @@ class _Fields:
         return {
             "jawOpen": self.slide(0.03 * inward, 0.3 * upper - 0.9 * peak * lower),
             "mouthPucker": self.slide(
-                0.58 * inward, 0.35 * pout + hole * (upper - lower) - level, 0.85 * lips * ahead
+                0.54 * inward, 0.35 * pout + hole * (upper - lower) - level, 0.85 * lips * ahead
             ),
             "mouthFunnel": self.slide(
-                0.28 * inward,
-                0.45 * upper - 0.5 * lower - 0.6 * level,
+                0.17 * inward,
+                0.35 * upper - 0.42 * lower - 0.6 * level,
                 0.3 * lips * ahead + 0.4 * rim,
             ),
             "mouthRollUpper": vectors(0, -0.45 * np.maximum(pout, 0), -0.25 * rim * upper),

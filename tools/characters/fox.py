@@ -30,12 +30,12 @@ from tools.characters.mesh import (
 from tools.characters.mouth import Mouth
 from tools.characters.sculpt import Clay, blend, ellipsoid
 
-FINISHES = COMMON_FINISHES | {
+FINISHES = {
     "fur": Finish(roughness=0.85),
     "nose": Finish("#33232a", 0.42),
     "iris": Finish("#7fb069", 0.8),
     "clothes": Finish("#3d6b8f", 0.9),
-}
+} | COMMON_FINISHES
 ORANGE, RUSSET, CREAM, DARK = map(rgb, ("#ee7f2d", "#d5601f", "#fff6ea", "#43271f"))
 BIB_EDGE = 0.22
 NOSE = np.array([0, -1.9, 11.0])

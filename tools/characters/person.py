@@ -13,12 +13,12 @@ from tools.characters.mesh import Part, both_sides, mix, ramp, spline, spot, vec
 from tools.characters.mouth import Mouth
 from tools.characters.sculpt import Clay, blend, cone, ellipsoid
 
-FINISHES = COMMON_FINISHES | {
-    "skin": Finish("#ebb18e", 0.5),
+FINISHES = {
     "hair": Finish("#66422b", 0.5),
-    "iris": Finish("#9a6430", 0.8),
+    "skin": Finish("#ebb18e", 0.5),  # dark skin needs the sheen to show its form
+    "iris": Finish("#9a6430"),
     "clothes": Finish("#3f8f9b", 0.9),
-}
+} | COMMON_FINISHES
 # Elevations from the forehead round to the nape, every 15 degrees.
 HAIRLINE = [42, 42, 39, 31, 16, -4, -6, -18, -30, -42, -47, -49, -50]
 # Guides from the parting, as (azimuth, elevation, height over the scalp), front to back.
