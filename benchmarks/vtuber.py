@@ -15,7 +15,7 @@ _BODY = {
     "upperChest": ("chest", (0, 0.12, 0)), "neck": ("upperChest", (0, 0.13, 0)),
     "head": ("neck", (0, 0.07, 0)),
 }  # fmt: skip
-_HEAD = np.array([0, 1.51, 0])
+_UP = np.array([0, 1, 0])
 
 
 class _Builder:
@@ -61,7 +61,7 @@ def _spindle(
     bulge, rise = np.sin(np.pi * v)[:, None], -np.cos(np.pi * v)[:, None]
     normals = out * bulge + along * rise * 2 * radius / np.linalg.norm(axis)
     corners = np.flatnonzero((u < 1) & (v < 1))[:, None]
-    triangles = corners + (0, 1, around + 2, 0, around + 2, around + 1)
+    triangles = corners + np.array([0, 1, around + 2, 0, around + 2, around + 1])
     return Primitive(
         start + axis * (1 + rise) / 2 + out * bulge * radius,
         normals / np.linalg.norm(normals, axis=1, keepdims=True),
@@ -75,7 +75,7 @@ def _spindle(
 
 def _face(builder: _Builder) -> Primitive:
     skin = builder.skinned(["head"], 61)
-    plain = _spindle(_HEAD - (0, 0.11, 0), _HEAD + (0, 0.11, 0), 0.09, 66, skin, 0)
+    plain = _spindle((0, 1.4, 0), (0, 1.62, 0), 0.09, 66, skin, 0)
     front = np.flatnonzero(plain.positions[:, 2] > 0.05)
     morphs = []
     for centre in np.random.default_rng(0).choice(front, len(BLENDSHAPES)):
@@ -98,9 +98,9 @@ def vtuber() -> Model:
             builder.add(name, parent, root if parent == "head" else (0, -0.055, 0))
         joints = [{"node": builder.index[name], "hitRadius": 0.01} for name in names]
         springs.append({"joints": joints, "colliderGroups": [0]})
-        top = root + (0, 1.42, 0)
-        bottom = top - (0, 0.055 * (len(names) - 1), 0)
-        parts.append(_spindle(top + (0, 0.03, 0), bottom, 0.024, 16, builder.skinned(names, 43), 1))
+        top = root + 1.42 * _UP
+        bottom = top - 0.055 * (len(names) - 1) * _UP
+        parts.append(_spindle(top + 0.03 * _UP, bottom, 0.024, 16, builder.skinned(names, 43), 1))
     parts.append(
         _spindle((0, 0.1, 0), (0, 1.42, 0), 0.19, 64, builder.skinned(list(_BODY)[:5], 126), 2)
     )

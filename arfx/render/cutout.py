@@ -36,7 +36,7 @@ class Cutout(NamedTuple):
             _blend(cv2.cvtColor(over, cv2.COLOR_RGBA2RGB), cv2.merge([clear] * 3), under)
             return
         alpha = frame.alpha[self.box.slices]
-        covered = cv2.compare(clear, 255, cv2.CMP_LT)
+        covered = ~clear
         if cv2.hasNonZero(alpha):
             both = cv2.cvtColor(cv2.merge([under, alpha]), cv2.COLOR_RGBA2mRGBA)
             over = _blend(over, cv2.merge([clear] * 4), both)

@@ -21,6 +21,7 @@ class Painting:
         self._frame = frame
         self._owned = False
         self._masks: Sequence[Mask] = ()
+        canvas.lay = None
         canvas.begin(frame)
 
     def next_overlay(self, occluders: Sequence[Mask]) -> None:

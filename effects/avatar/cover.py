@@ -3,6 +3,8 @@
 It hides the head whatever the model's shape, and where it shows it looks like the room behind.
 """
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,7 @@ from arfx.tracking.region import sample
 _CENTRE = np.array([0.0, 0.05, -0.04])
 _RADII = np.array([0.1, 0.138, 0.128])
 _FACE_MARGIN = 0.05  # of the face's size, around the landmarks
+_SPARE = 3  # pixels: colour is stored, and read, over more than one
 _FEATHER = 0.03  # of the patch's size
 _SIDES = 32
 _CELLS, _COLOR_CELLS = 64, 16  # along each side of the patch's box
@@ -37,9 +40,14 @@ def _skull() -> Floats:
 _SKULL = _skull()
 
 
-def cover(frame: Frame, face: Face, before: Face | None) -> Cutout | None:
-    """None if the head is outside the picture."""
-    reach = _reach(face, before, Camera(frame.width, frame.height))
+def covers(frame: Frame, faces: Iterable[tuple[Face, Face | None]]) -> list[Cutout]:
+    """A patch for each face, given with itself a frame earlier."""
+    camera = Camera(frame.width, frame.height)
+    heads = np.array([_reach(face, before, camera) for face, before in faces])
+    return [patch for reach in heads if (patch := _patch(frame, reach, heads))]
+
+
+def _patch(frame: Frame, reach: Floats, heads: Floats) -> Cutout | None:
     feather = _FEATHER * float((reach + np.roll(reach, _SIDES // 2)).max())
     outer = reach + 1.6 * feather
     rim: Floats = np.einsum("sij,js->si", _CORNERS, [outer, np.roll(outer, -1)])
@@ -51,6 +59,9 @@ def cover(frame: Frame, face: Face, before: Face | None) -> Cutout | None:
         ..., None
     ]
     alpha = np.clip(1.5 - beyond.max(axis=0) / feather, 0, 1)
+    # No colour is taken from another head, or from the picture's edge, which may be a face too.
+    apart = ((rim @ _NORMALS.T)[:, None] > heads).any(axis=2).all(axis=1)
+    rim = rim[apart & ((rim > 0) & (rim < (frame.width, frame.height))).all(axis=1)]
     colors = cv2.resize(_fill(frame, rim, box), (_CELLS, _CELLS))
     rgba = np.dstack([colors * alpha[..., None], 255 * alpha])
     return Cutout(box, np.rint(rgba).astype(np.uint8))
@@ -68,13 +79,11 @@ def _reach(face: Face, before: Face | None, camera: Camera) -> Floats:
     skull = transform(face.pose, _SKULL)
     skull[:, 2] = np.minimum(skull[:, 2], -0.02)  # in front of the lens
     reach = np.maximum(reach + margin, (_NORMALS @ camera.project(skull).T).max(axis=1))
-    return np.asarray(reach, np.float32)
+    return np.asarray(reach + _SPARE, np.float32)
 
 
 def _fill(frame: Frame, rim: Floats, box: Box) -> Floats:
     """The colours on the rim, each spreading inwards."""
-    # Beyond the picture there is only its edge, which may be the face itself.
-    rim = rim[((rim > 0) & (rim < (frame.width, frame.height))).all(axis=1)]
     if not len(rim):
         return np.full((_COLOR_CELLS, _COLOR_CELLS, 3), _UNSEEN, np.float32)
     step = np.array([box.width, box.height]) / _CELLS

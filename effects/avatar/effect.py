@@ -20,7 +20,7 @@ from arfx.render.solid.renderer import ModelRenderer
 from arfx.scene import Light, Rgb
 
 from .backdrop import Backdrop, obscured
-from .cover import cover
+from .cover import covers
 
 _MATERIALS = {"skin": "skin", "hair": "hair", "eyes": "iris", "clothes": "clothes"}
 _HEAD_HEIGHT = 0.27  # metres
@@ -35,6 +35,9 @@ class _Actor:
     def __init__(self, puppet: Puppet, performer: Performer) -> None:
         self.puppet, self.performer = puppet, performer
         self.face: Face | None = None
+
+    def last_face(self, scene: Scene) -> Face | None:
+        return None if scene.cut or scene.time is None else self.face
 
 
 class Avatar(Effect):
@@ -77,10 +80,9 @@ class Avatar(Effect):
         }
         far_to_near = sorted(scene.faces, key=lambda face: face.pose[2, 3])
         actors = [self._lead if face is wearer else self._others[face.id] for face in far_to_near]
-        for actor, face in zip(actors, far_to_near, strict=True):
-            follows = actor.face is not None and actor.face.id == face.id and scene.time is not None
-            if patch := cover(canvas.frame, face, actor.face if follows else None):
-                canvas.paste(patch)
+        before = [actor.last_face(scene) for actor in actors]
+        for patch in covers(canvas.frame, zip(far_to_near, before, strict=True)):
+            canvas.paste(patch)
         for actor, face in zip(actors, far_to_near, strict=True):
             self._draw_head(actor, face, scene)
         if not scene.faces:
@@ -98,7 +100,7 @@ class Avatar(Effect):
 
     def _draw_head(self, actor: _Actor, face: Face | None, scene: Scene) -> None:
         """Without a face, the head stays where it was and eases to idle."""
-        actor.face = face or (None if scene.cut or scene.time is None else actor.face)
+        actor.face = face or actor.last_face(scene)
         performance = actor.performer.follow(face, scene.time)
         if self.params.mirror:
             performance = performance.mirrored()
