@@ -1,12 +1,11 @@
 """Running a TensorFlow Lite network on LiteRT."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
@@ -45,31 +44,6 @@ class Network:
 
     def run(self) -> None:
         self._interpreter.invoke()
-
-
-def cut(contents: bytes, inputs: Sequence[int], outputs: Sequence[int]) -> bytes:
-    """The part of a network that lies between some of its tensors, as a network of its own."""
-    from ai_edge_litert.schema_py_generated import ModelT
-
-    model = ModelT.InitFromPackedBuf(contents, 0)
-    graph = model.subgraphs[0]
-    needed, kept = set(outputs), []
-    for operator in reversed(graph.operators):
-        if needed.intersection(operator.outputs).difference(inputs):
-            needed.update(operator.inputs)
-            kept.append(operator)
-    graph.inputs, graph.outputs, graph.operators = list(inputs), list(outputs), kept[::-1]
-
-    # LiteRT refuses a file that so much as lists an operator it lacks.
-    codes = sorted({operator.opcodeIndex for operator in kept})
-    model.operatorCodes = [model.operatorCodes[code] for code in codes]
-    for operator in kept:
-        operator.opcodeIndex = codes.index(operator.opcodeIndex)
-    model.signatureDefs = None
-
-    builder = flatbuffers.Builder(len(contents) + (1 << 16))
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
 
 
 @contextmanager

@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -90,6 +91,21 @@ def load(model: Model) -> bytes:
         fetch([model] if model.url else DEFAULT_MODELS)
         path = download_folder() / model.name
     return path.read_bytes()
+
+
+def derived(name: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` returns, kept in the cache for the next process. Rename it when `make` changes."""
+    path = folders()[-1] / name
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            return stored[32:]
+    contents = make()
+    with suppress(OSError, ArfxError):  # without a cache it is only slower to start
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path, overwrite=True) as partial:
+            partial.write_bytes(hashlib.sha256(contents).digest() + contents)
+    return contents
 
 
 def fetch(models: Iterable[Model] = DEFAULT_MODELS) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from arfx.geometry import Camera, Floats, Pixels
 from arfx.media.frame import Frame
 from arfx.scene import Face, Mask, Scene
-from arfx.tracking.flow import PATCH_SIDE, STILL, Motion, Patch, head_motion
+from arfx.tracking.flow import PATCH_SIDE, STILL, TRIANGLE, Motion, Patch, head_motion
 from arfx.tracking.parts import SHARES
 from arfx.tracking.pose import fit_pose
 from arfx.tracking.region import Region, sample_gray, warp
@@ -19,7 +19,6 @@ _LONGEST_GUESS = 0.15  # seconds
 _OVERVIEW = (128, 96)  # the whole picture, for hands and the person mask
 # Elsewhere, dense flow follows the background and hair as much as the face.
 _EXPRESSIVE = SHARES[:4].sum(0)[:, None]
-_TRIANGLE = [33, 263, 2]
 
 
 class Carrier:
@@ -158,7 +157,7 @@ def _at(flow: Floats, points: Floats) -> Floats:
 
 
 def _corners(landmarks: Floats) -> Floats:
-    return landmarks[_TRIANGLE, :2].astype(np.float32)
+    return landmarks[TRIANGLE, :2].astype(np.float32)
 
 
 def _square(affine: Floats) -> Floats:

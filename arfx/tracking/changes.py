@@ -5,11 +5,11 @@ import numpy as np
 
 from arfx.geometry import Floats
 from arfx.media.frame import Frame
-from arfx.tracking.region import sample_gray
+from arfx.tracking.region import as_gray
 
 CELLS = 24  # the thumbnail is this many a side, whatever the frame's shape
-_SAMPLES = 3  # a side, for each cell
-_NOISE = 3.0  # of 255
+_SAMPLES = 2  # a side, for each cell
+_NOISE = 5.0  # of 255
 
 
 class Changes:
@@ -22,8 +22,9 @@ class Changes:
     def update(self, frame: Frame) -> bool:
         """Take in the next frame. True if it looks like the start of another shot."""
         side = CELLS * _SAMPLES
-        to_frame = np.array([[frame.width / side, 0, 0], [0, frame.height / side, 0]])
-        samples = sample_gray(frame, to_frame, (side, side))
+        # Reading the frame's memory is the whole cost, so only single pixels are read.
+        codes = cv2.resize(frame.planes[0], (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
+        samples = as_gray(codes, frame)
         before = self.thumbnail
         now = cv2.resize(samples, (CELLS, CELLS), interpolation=cv2.INTER_AREA).astype(np.float32)
         self.thumbnail = now

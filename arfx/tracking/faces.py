@@ -10,6 +10,7 @@ from arfx.media.frame import Frame
 from arfx.scene import Face, Scene
 from arfx.tracking.changes import Changes
 from arfx.tracking.finder import FaceFinder
+from arfx.tracking.flow import Patch
 from arfx.tracking.follower import Track
 from arfx.tracking.landmarker import Landmarker
 from arfx.tracking.pose import fit_pose
@@ -41,7 +42,9 @@ class FaceTracker:
         if pupil_distance is not None and not 40 <= pupil_distance <= 80:
             raise ArfxError(f"pupil_distance is in millimetres, 40 to 80, not {pupil_distance}")
         self._finder = (
-            FaceFinder(max_faces, search_interval) if backend == "litert" else Landmarker(max_faces)
+            FaceFinder(max_faces, self._unchanged, search_interval)
+            if backend == "litert"
+            else Landmarker(max_faces)
         )
         self._pupil_distance = pupil_distance
         self.reset()
@@ -67,7 +70,7 @@ class FaceTracker:
         if last is None or last.camera != (frame.width, frame.height):
             cut = last is not None
             finder.follower.forget()
-            finder.start(frame)
+            finder.start(frame, self._changes.activity)
         else:
             before = {track.id: track.sighting for track in finder.follower.tracks}
             elapsed = (frame.time or 0) - (last.time or 0)
@@ -76,7 +79,7 @@ class FaceTracker:
             cut = cut and not any(_same(before[t.id], t.sighting) for t in finder.follower.tracks)
             if cut:
                 finder.follower.forget()
-            finder.look_for_more(frame, self._changes, cut=cut)
+            finder.look_for_more(frame, self._changes.activity, cut=cut)
 
         camera = Camera(frame.width, frame.height)
         faces = tuple(self._face(track, camera) for track in finder.follower.tracks)
@@ -98,6 +101,9 @@ class FaceTracker:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _unchanged(self, face_id: int, patch: Patch) -> Floats | None:
+        return self._stabilizers[face_id].unchanged(patch)
 
     def _face(self, track: Track[FaceSighting], camera: Camera) -> Face:
         sighting = track.sighting

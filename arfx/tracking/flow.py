@@ -9,6 +9,7 @@ from arfx.geometry import Floats, Pixels
 from arfx.tracking.region import Region
 
 PATCH_SIDE = 96
+TRIANGLE = np.array([33, 263, 2])  # three landmarks that give a face's motion as a 2D affine map
 
 # Landmarks that expressions move little, spread so that a hand never covers nearly all of them.
 _ANCHORS = np.array([

@@ -5,13 +5,14 @@ import sys
 import numpy as np
 
 from arfx.errors import ArfxError
+from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.models import store
-from arfx.tracking.changes import Changes
+from arfx.tracking.flow import Patch
 from arfx.tracking.follower import Follower
 from arfx.tracking.mesh import SIDE
 from arfx.tracking.region import Region, crop
-from arfx.tracking.sighting import FaceSighting, face_region
+from arfx.tracking.sighting import FaceSighting, face_region, look_of
 
 
 class Landmarker:
@@ -37,7 +38,7 @@ class Landmarker:
         self._seen: list[FaceSighting] = []
         self.follower = Follower(self._nearest, max_faces, lambda sighting: sighting.look)
 
-    def start(self, frame: Frame) -> None:
+    def start(self, frame: Frame, activity: Floats) -> None:
         if self._calls:  # it has no other way to forget where the faces were
             self._landmarker.close()
             self._landmarker = self._open()
@@ -48,7 +49,7 @@ class Landmarker:
         self._detect(frame)
         self.follower.follow(frame, elapsed)
 
-    def look_for_more(self, frame: Frame, changes: Changes, *, cut: bool) -> None:
+    def look_for_more(self, frame: Frame, activity: Floats, *, cut: bool) -> None:
         self._admit(frame)
 
     def measure(self, frame: Frame, region: Region) -> FaceSighting | None:
@@ -72,7 +73,9 @@ class Landmarker:
             # Its unit of depth depends on the head's roll.
             cos, sin = np.cos(region.angle), np.sin(region.angle)
             landmarks[:, 2] /= np.hypot(cos / frame.width, sin / frame.height)
-            self._seen.append(FaceSighting.of(landmarks, 1.0, crop(frame, region, SIDE), region))
+            picture = crop(frame, region, SIDE)
+            patch = Patch.of(picture, region)
+            self._seen.append(FaceSighting(landmarks, region, 1.0, patch, look_of(picture)))
 
     def _nearest(self, frame: Frame, region: Region) -> FaceSighting | None:
         near = [seen for seen in self._seen if seen.region.distance(region) < 0.5]

@@ -5,14 +5,13 @@ and the heads for lips and eyes, and this module cuts the heads' windows between
 """
 
 import math
-from functools import cache
 
 import cv2
 import numpy as np
 
 from arfx.geometry import Floats, Pixels
 from arfx.models import store
-from arfx.models.network import Network, cut
+from arfx.models.network import Network
 
 SIDE = 192
 WINDOW_CELLS = 16
@@ -43,16 +42,21 @@ _PARTS = [
 ]
 
 
-@cache
-def _halves() -> tuple[bytes, bytes]:
+def _part(name: str, inputs: list[int], outputs: list[int]) -> Network:
     """The numbers are tensor indices in the pinned file."""
-    whole = store.load(store.FACE_MESH)
-    return cut(whole, [0], [186, 35, 710]), cut(whole, [199, 200, 201], [684, 687, 690, 693, 696])
+
+    def make() -> bytes:
+        from arfx.models.surgery import cut  # slow to import, and needed only once
+
+        return cut(store.load(store.FACE_MESH), inputs, outputs)
+
+    return Network(store.derived(f"attention-{name}-1.bin", make))
 
 
 class AttentionMesh:
     def __init__(self) -> None:
-        self._backbone, self._heads = map(Network, _halves())
+        self._backbone = _part("backbone", [0], [186, 35, 710])
+        self._heads = _part("heads", [199, 200, 201], [684, 687, 690, 693, 696])
         self.windows: list[Floats] = []  # of the last face; 2x3, from cells to the feature map
 
     def outline(self, picture: Pixels) -> tuple[Floats, float]:

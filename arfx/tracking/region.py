@@ -94,7 +94,11 @@ def sample(frame: Frame, to_frame: Floats, size: tuple[int, int], *, black: bool
 
 def sample_gray(frame: Frame, to_frame: Floats, size: tuple[int, int]) -> Pixels:
     """Like `sample`, but only 8-bit brightness, in the frame's own range and transfer."""
-    codes = warp(frame.planes[0], to_frame, size)
+    return as_gray(warp(frame.planes[0], to_frame, size), frame)
+
+
+def as_gray(codes: Pixels, frame: Frame) -> Pixels:
+    """Samples of the frame's first plane as 8-bit brightness."""
     if codes.ndim == 3:
         codes = cv2.cvtColor(codes, cv2.COLOR_RGB2GRAY)
     if frame.color.depth > 8:

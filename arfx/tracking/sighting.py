@@ -1,7 +1,7 @@
 """One face as one frame shows it, before any steadying."""
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,14 +18,8 @@ class FaceSighting(NamedTuple):
     landmarks: Floats  # (478, 3) float32, in frame pixels
     region: Region  # where to look next
     confidence: float
-    patch: Patch  # of the region it was measured in
+    patch: Patch  # of the region it was seen in
     look: Floats
-
-    @classmethod
-    def of(cls, landmarks: Floats, confidence: float, picture: Pixels, shown: Region) -> Self:
-        """`picture` is the 192-pixel RGB crop of `shown`."""
-        patch = Patch.of(picture, shown)
-        return cls(landmarks, face_region(landmarks), confidence, patch, _look(picture))
 
 
 def face_region(landmarks: Floats) -> Region:
@@ -34,12 +28,13 @@ def face_region(landmarks: Floats) -> Region:
     return Region.around(landmarks[_CORNERS], angle).grown(1.5)
 
 
-def _look(picture: Pixels) -> Floats:
-    """The head and hair as 20 patches: their pattern of light, their tints and their level.
+def look_of(picture: Pixels) -> Floats:
+    """The mesh's crop of a head as 20 patches: their pattern of light, their tints and their level.
 
     The weights put one person's looks mostly within 0.6 of each other, and two people's beyond 1.
     """
-    cells = cv2.resize(picture[:160, 32:160], (4, 5), interpolation=cv2.INTER_AREA)
+    samples = cv2.resize(picture[:160, 32:160], (16, 20))
+    cells = cv2.resize(samples, (4, 5), interpolation=cv2.INTER_AREA)
     colors = cells.reshape(-1, 3).astype(np.float32)
     pattern = colors @ _THIRDS
     level = float(pattern.sum()) / len(pattern)
