@@ -14,8 +14,8 @@ from tools.characters.mouth import Mouth
 from tools.characters.sculpt import Clay, blend, cone, ellipsoid
 
 FINISHES = {
-    "hair": Finish("#66422b", 0.5),
-    "skin": Finish("#ebb18e", 0.5),  # dark skin needs the sheen to show its form
+    "hair": Finish("#6b452d", 0.7),
+    "skin": Finish("#f3ba98", 0.7),  # from 0.7 up the renderer uses a cheaper shader
     "iris": Finish("#9a6430"),
     "clothes": Finish("#3f8f9b", 0.9),
 } | COMMON_FINISHES
@@ -46,6 +46,14 @@ SIDEBURN = [
     [(74, 30, 0.7), (75, 16, 0.8), (76, 1, 0.6), (75, -16, 0.1)],
     [(88, 34, 1.0), (90, 22, 1.2), (95, 9, 1.1), (106, -4, 0.7)],
 ]
+# Forehead, bridge of the nose, cheekbone, lower lip and chin.
+HIGHLIGHTS = [
+    ((0, 6.5, 7), (4.5, 2.6, 4)),
+    ((0, -0.6, 8.5), (0.9, 2.2, 3)),
+    ((4.6, -1.3, 6), (2.2, 1.2, 4)),
+    ((0, -5.8, 7.5), (1.4, 0.4, 3)),
+    ((0, -8.0, 6.5), (1.8, 1.1, 3)),
+]
 
 
 def skull(p: Floats) -> Floats:
@@ -66,11 +74,16 @@ def head(p: Floats) -> Floats:
 
 
 def complexion(points: Floats) -> Floats:
-    """Tints that suit any skin colour, because they only take away green and blue."""
+    """Tints that multiply any skin colour. The highlights give dark skin its form."""
     p = vectors(np.abs(points[:, 0]), points[:, 1], points[:, 2])
     blush = 0.8 * spot(p, (5.4, -2.4, 5.5), (2.2, 1.7, 4)) + 0.6 * spot(p, (0, -1.7, 9), 1.6)
     nostril = spot(p, (0.78, -2.55, 7.85), (0.36, 0.25, 0.45))
-    return mix(1, (1, 0.7, 0.72), blush) * mix(1, (0.5, 0.32, 0.3), nostril)
+    shine = sum(spot(p, centre, radii) for centre, radii in HIGHLIGHTS)
+    return (
+        mix((0.88, 0.84, 0.82), 1, np.minimum(shine, 1))
+        * mix(1, (1, 0.72, 0.74), blush)
+        * mix(1, (0.5, 0.32, 0.3), nostril)
+    )
 
 
 def build() -> Character:
