@@ -20,7 +20,8 @@ HINGE_Z, EAR_Z = -0.016, -0.096  # the temples bend between these
 TEMPLE_END = -0.112  # always behind the ear: shorter temples are stretched, longer ones cut
 _USUAL_WIDTH, _REAL_WIDTHS = 0.14, (0.11, 0.165)
 _UNITS = (1, 0.01, 0.001, 0.0254)  # metres, centimetres, millimetres, inches
-_PUPIL_HEIGHT = 0.62  # of the way up the lens
+_PUPIL_HEIGHT = 0.59  # of the way up the lens
+_PAD_DEPTH = 0.0075
 _SAMPLES = 60_000
 _BENDS = ("left_out", "left_up", "right_out", "right_up")
 
@@ -70,11 +71,9 @@ def load_pair(path: Path, *, fitted: bool = False) -> Pair:
     mesh = Mesh(path.stem, tuple(map(_bendable, moved)), _BENDS)
     points = placed(surface.points)
     crossing = points[np.abs(points[:, 2] - EAR_Z) < 0.004]
-    at_ear = (
-        (float(np.abs(crossing[:, 0]).mean()), float(crossing[:, 1].mean()))
-        if len(crossing)
-        else None
-    )
+    at_ear = None
+    if len(crossing):
+        at_ear = float(np.abs(crossing[:, 0]).mean()), float(crossing[:, 1].mean())
     return Pair(
         Model((Node(mesh=0),), (mesh,), model.materials, images=model.images),
         surface._replace(points=points),
@@ -123,6 +122,8 @@ def _placement(points: Floats) -> Floats:
     turn = _orientation(points - centre, high - low)
     x, y, z = turn @ (points - centre).T
     width = _front_width(x, z)
+    if width < 0.5 * np.ptp(x):
+        raise ArfxError("it has no front as wide as the rest of it")
     real = [unit for unit in _UNITS if _REAL_WIDTHS[0] <= width * unit <= _REAL_WIDTHS[1]]
     scale = real[0] if real else _USUAL_WIDTH / width
 
@@ -131,7 +132,10 @@ def _placement(points: Floats) -> Floats:
     if not len(lenses):
         raise ArfxError("it has no rims or lenses either side of its middle")
     bridge = z[front & _central(x, front)]
-    origin = 0, lenses.min() + _PUPIL_HEIGHT * np.ptp(lenses), np.percentile(bridge, 5)
+    # A wire bridge stands off the nose, on pads that sink in beside it.
+    pads = z[front & (np.abs(x) < 0.1 * width)].min(initial=z.max())
+    rest = min(np.percentile(bridge, 5), pads + _PAD_DEPTH / scale)
+    origin = 0, lenses.min() + _PUPIL_HEIGHT * np.ptp(lenses), rest
     return affine(scale * turn, -scale * (turn @ centre + origin))
 
 
@@ -151,12 +155,8 @@ def _orientation(points: Floats, extent: Floats) -> Floats:
     across = int(np.argmax(symmetry * extent))
     short, long = sorted({0, 1, 2} - {across}, key=lambda axis: extent[axis])
     # Open temples are the longest thing after the front. Without them, depth is the least.
-    deep, tall = (
-        (long, short)
-        if extent[long] > 0.6 * extent[across]
-        or (symmetry[long] < 0.4 and extent[long] > 0.4 * extent[across])
-        else (short, long)
-    )
+    has_temples = extent[long] > (0.4 if symmetry[long] < 0.4 else 0.6) * extent[across]
+    deep, tall = (long, short) if has_temples else (short, long)
     x, y, z = points[:, across], points[:, tall], points[:, deep]
     bridge = _central(x, np.ones(len(x), bool))
     ends = np.abs(x) > 0.47 * extent[across]

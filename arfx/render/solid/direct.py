@@ -20,9 +20,10 @@ class DirectLayer(Layer):
     def _compile(self, kinds: tuple[str, ...]) -> None:
         """OpenCV does its smoothing."""
 
-    def grid(self, parts: list[Floats], axis: Floats, light: Light) -> Grid | None:
+    def grid(self, parts: list[Floats], axis: Floats, light: Light, reach: float) -> Grid | None:
         outline = np.vstack(parts)
-        box = Box.around(outline, self._margin(outline, light)).aligned(2) & self._canvas.frame.box
+        margin = reach + self._margin(outline, light)
+        box = Box.around(outline, margin).aligned(2) & self._canvas.frame.box
         if not box.area:
             return None
         density = 2 if 4 * box.area <= self._samples() else 1

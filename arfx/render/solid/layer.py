@@ -80,20 +80,21 @@ class Layer:
                 self._use_sheet((2, 2), depth=False)
             self._quad(kind, sheet, (2, 2), np.zeros((2, 3))).render(moderngl.TRIANGLE_STRIP, 4)
 
-    def grid(self, parts: list[Floats], axis: Floats, light: Light) -> Grid | None:
-        """Samples over the hulls of `parts`, each (N, 2) pixels, if any is in the picture.
+    def grid(self, parts: list[Floats], axis: Floats, light: Light, reach: float) -> Grid | None:
+        """Samples within `reach` of the hulls of `parts`, each (N, 2) pixels, if in the picture.
 
         `axis` holds two pixels: the grid's origin, and a point in the direction of its rows.
         """
         outline = np.vstack(parts)
-        margin = self._margin(outline, light)
+        margin = reach + self._margin(outline, light)
         box = Box.around(outline, margin).aligned(2) & self._canvas.frame.box
         if not box.area:
             return None
         samples = self._samples()
         if not self._thin and 4 * box.area > samples:
-            shift = np.array([[1.0, 0, -box.left], [0, 1, -box.top], [0, 0, 1]])
-            return Grid(shift, (box.width, box.height), 1, _bands(parts, box, margin))
+            # A border, so that smoothing at the picture's edge has something to read.
+            shift = np.array([[1.0, 0, 4 - box.left], [0, 1, 4 - box.top], [0, 0, 1]])
+            return Grid(shift, (box.width + 8, box.height + 8), 1, _bands(parts, box, margin))
 
         x, y = axis[1] - axis[0]
         angle = math.atan2(y, x) if self._thin else 0.0

@@ -29,9 +29,11 @@ def is_blended(material: Material) -> bool:
     return material.alpha_mode == "BLEND" or material.transmission > 0
 
 
-def has_outline(material: Material) -> bool:
+def outline_width(material: Material) -> tuple[float, float]:
+    """In the model's units, and in heights of the picture. One at most is above 0."""
     toon = material.toon
-    return toon is not None and toon.outline != "none" and toon.outline_width > 0
+    mode, width = (toon.outline, max(toon.outline_width, 0)) if toon else ("none", 0)
+    return width * (mode == "world"), width * (mode == "screen")
 
 
 def shading(material: Material, part: Part, outline: bool) -> Shading:
@@ -77,8 +79,7 @@ def shading(material: Material, part: Part, outline: bool) -> Shading:
     }
     if toon is not None:
         uniforms |= {name: getattr(toon, name) for name in _TOON_COLORS}
-        width = toon.outline_width
-        uniforms["outline_width"] = (width, 0) if toon.outline == "world" else (0, width)
+        uniforms["outline_width"] = outline_width(material)
         flags |= {"TOON": True, "OUTLINE": outline, "RIM": any(toon.rim) and not outline}
         if toon.matcap_texture and not outline:
             flags["MATCAP"] = True

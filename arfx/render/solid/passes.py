@@ -9,7 +9,7 @@ import numpy as np
 from arfx.geometry import Floats
 from arfx.gltf.model import Material
 from arfx.render.canvas import Canvas
-from arfx.render.solid.materials import Textures, has_outline, is_blended, shading
+from arfx.render.solid.materials import Textures, is_blended, outline_width, shading
 from arfx.render.solid.parts import Part
 from arfx.render.solid.program import Program
 
@@ -35,7 +35,7 @@ class Passes:
 
     def prepare(self, part: Part, material: Material) -> list[_Pass]:
         if part not in self._ready or self._ready[part][0].material is not material:
-            outlines = (False, True) if has_outline(material) else (False,)
+            outlines = (False, True) if any(outline_width(material)) else (False,)
             self._ready[part] = [self._make(part, material, outline) for outline in outlines]
         return self._ready[part]
 

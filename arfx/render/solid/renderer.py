@@ -13,7 +13,7 @@ from arfx.gltf.rotation import from_angles
 from arfx.render.canvas import Canvas
 from arfx.render.solid.direct import DirectLayer
 from arfx.render.solid.layer import Layer
-from arfx.render.solid.materials import PALETTE_UNIT, Textures
+from arfx.render.solid.materials import PALETTE_UNIT, Textures, outline_width
 from arfx.render.solid.occluder import Occluder
 from arfx.render.solid.parts import Palette, Part
 from arfx.render.solid.passes import Passes
@@ -48,6 +48,7 @@ class ModelRenderer:
         )
         for part in parts:
             self._passes.prepare(part, model.materials[part.material])
+        self._widest_outline = np.max([(0, 0), *map(outline_width, model.materials)], axis=0)
         self._joints = None
         if any(part.influences for part in parts):
             self._joints = gl.texture((3, len(self._palette)), 4, dtype="f4")
@@ -82,7 +83,10 @@ class ModelRenderer:
         if hidden_by is not None and (spill := self.occluder.spill):
             shift = lens.pixels((origin + hidden_by.pose[:3, :3] @ spill)[:, None])[:, 0] - axis[0]
             outlines = [np.vstack([pixels, pixels + shift]) for pixels in outlines]
-        if (grid := self._layer.grid(outlines, axis, light)) is None:
+        outline_units = math.hypot(*across), camera.height / lens.focal
+        world, screen = self._widest_outline * outline_units
+        reach = min(lens.focal * (world / view.nearest + screen), camera.height)
+        if (grid := self._layer.grid(outlines, axis, light, reach)) is None:
             return _NOTHING
 
         projection = lens.projection(grid.to_clip)
@@ -97,7 +101,7 @@ class ModelRenderer:
         uniforms = {
             "projection": projection,
             "fade_plane": _fade_plane(to_camera, fade),
-            "outline_units": (math.hypot(*across), camera.height / lens.focal),
+            "outline_units": outline_units,
             "pixel_angle": 1 / (lens.focal * grid.density),
             "behind": behind,
             **_light_uniforms(light),

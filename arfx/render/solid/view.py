@@ -35,6 +35,7 @@ class Lens(NamedTuple):
 
 class View(NamedTuple):
     lens: Lens
+    nearest: float  # the distance to the nearest point that is drawn
     parts: list[Part]  # those that may reach the picture, nearest first
     outlines: list[Floats]  # (N, 2) pixels, whose hulls cover those parts
 
@@ -67,7 +68,9 @@ class Extent:
         lens = Lens(camera, focal, max(0.3 * nearest, far / 1000), far)
         order = np.argsort(np.add.reduceat(distances, starts) / np.diff(self._starts)).tolist()
         if nearest < lens.near:  # what passes the lens has no outline
-            return View(lens, [self._parts[i] for i in order], [corners(Box(0, 0, *camera))])
+            return View(
+                lens, lens.near, [self._parts[i] for i in order], [corners(Box(0, 0, *camera))]
+            )
 
         pixels = lens.pixels(points)
         low, high = np.minimum.reduceat(pixels, starts, 1), np.maximum.reduceat(pixels, starts, 1)
@@ -75,4 +78,8 @@ class Extent:
         inside = ((high + margin > 0) & (low - margin < np.array(camera)[:, None])).all(axis=0)
         shown = [index for index in order if inside[index]]
         outlines = [pixels[:, self._spans[index]].T for index in shown]
-        return View(lens, [self._parts[index] for index in shown], outlines) if shown else None
+        return (
+            View(lens, nearest, [self._parts[index] for index in shown], outlines)
+            if shown
+            else None
+        )
