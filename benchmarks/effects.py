@@ -6,6 +6,7 @@ python -m benchmarks.effects [EFFECT ...] [--clip NAME ...] [--height 1080] [--f
 import resource
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 
 import click
 import numpy as np
@@ -18,8 +19,10 @@ CLIPS = "laughing_turning_720p.mp4", "still_face_busy_room_720p.mp4", "talking_g
 WARM_UP = 10
 
 
-def measure(effects: Sequence[str], clip: str, height: int, frames: int) -> dict[str, list[float]]:
-    """Milliseconds for the whole of each frame, and for each step of it."""
+def measure(
+    effects: Sequence[str], clip: str, height: int, frames: int
+) -> tuple[dict[str, list[float]], float]:
+    """Milliseconds for the whole of each frame and for each step of it, and peak megabytes."""
     with Pipeline(effects) as pipeline:
 
         def work(frame: Frame) -> dict[str, float]:
@@ -32,7 +35,7 @@ def measure(effects: Sequence[str], clip: str, height: int, frames: int) -> dict
     times = {name: [step[name] for step in steps[WARM_UP:]] for name in steps[-1]}
     whole = timing.wall[WARM_UP:]
     rest = whole - np.sum(list(times.values()), axis=0)
-    return {"whole": whole.tolist(), "tracking": rest.tolist(), **times}
+    return {"whole": whole.tolist(), "tracking": rest.tolist(), **times}, peak_megabytes()
 
 
 def peak_megabytes() -> float:
@@ -48,9 +51,11 @@ def peak_megabytes() -> float:
 def main(effects: tuple[str, ...], clips: tuple[str, ...], height: int, frames: int) -> None:
     effects = effects or TARGET_EFFECTS
     judged = (effects, height) == (TARGET_EFFECTS, TARGET_HEIGHT)
-    rows, steps = [], []
+    rows, steps, peak = [], [], 0.0
     for clip in clips:
-        times = measure(effects, clip, height, frames)
+        with ProcessPoolExecutor(1) as fresh:  # so that each peak is one pipeline's
+            times, megabytes = fresh.submit(measure, effects, clip, height, frames).result()
+        peak = max(peak, megabytes)
         whole = times.pop("whole")
         usual, slowest = np.percentile(whole, (50, 99))
         target = f"{TARGET_MS}: {verdict(slowest <= TARGET_MS)}" if judged else "none"
@@ -58,9 +63,12 @@ def main(effects: tuple[str, ...], clips: tuple[str, ...], height: int, frames: 
         steps = [f"{name} p50" for name in times]
     title = f"{', '.join(effects)} at {height}p, ms a frame"
     print_table(title, ["Clip", "Frames", "p50", "p99", "Target", *steps], rows)
-    peak = peak_megabytes()
     target = f"{TARGET_MB}: {verdict(peak < TARGET_MB)}" if judged else "none"
-    print_table("Memory, MB", ["Peak resident", "Target"], [[round(peak), target]])
+    print_table(
+        "Memory, MB",
+        ["Peak resident, with decoding and enlarging", "Target"],
+        [[round(peak), target]],
+    )
 
 
 if __name__ == "__main__":
