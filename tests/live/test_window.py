@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 from arfx.media.reader import read_frames
+from arfx.media.writer import VideoWriter
 
 # Places in the window. An effect named by its path is listed first.
 PREVIEW_LEFT, PREVIEW_MIDDLE, PREVIEW_RIGHT = (110, 400), (416, 400), (730, 400)
@@ -76,6 +77,14 @@ class Window:
     def click(self, place):
         self.x("mousemove", "--window", self.id, *place, "sleep", 0.1, "click", 1, "sleep", 0.1)
 
+    def pick_second(self, place):
+        """Of a drop-down list, once it is open and lit under the pointer."""
+        self.click(place)
+        entry = place[0] + 50, place[1] + 62
+        self.x("mousemove", "--window", self.id, *entry)
+        self.wait_for((58, 62, 75), entry)
+        self.click(entry)
+
     def key(self, name):
         self.x("windowactivate", "--sync", self.id, "key", name)
 
@@ -100,14 +109,16 @@ class Window:
 
 @pytest.fixture
 def start(screen, picture, tmp_path, until):
-    """Open arfx on a still, with no desktop file dialog to be found."""
-    Image.fromarray(picture().to_rgb()).save(tmp_path / "still.png")
+    """Open arfx on a slow clip, with no desktop file dialog to be found."""
+    with VideoWriter(tmp_path / "slow.mp4", rate=4) as writer:
+        for _ in range(8):
+            writer.write(picture())
     environment = os.environ | screen
     with ExitStack() as stack:
 
         def open_window(*arguments, title="arfx"):
-            command = [sys.executable, "-m", "arfx", "live", "--source", tmp_path / "still.png"]
-            command += ["--captures", tmp_path, "--budget-ms", 1000, *arguments]
+            command = [sys.executable, "-m", "arfx", "live", "--source", tmp_path / "slow.mp4"]
+            command += ["--loop", "--captures", tmp_path, "--budget-ms", 1000, *arguments]
             options = {"env": environment | {"PATH": ""}, "stderr": subprocess.PIPE, "text": True}
             process = stack.enter_context(running(*command, **options))
             return Window(title, process, environment, until)
@@ -133,11 +144,9 @@ def test_someone_who_never_codes_makes_a_look_and_finds_it_again(
     window.click(ROW[0])
     window.click((990, ROW[1][1]))
     window.wait_for((0, 0, 255), PREVIEW_MIDDLE)
-    window.click(ROW[2])
-    window.click((1100, ROW[2][1] + 64))
+    window.pick_second(ROW[2])
     window.wait_for((255, 255, 0), PREVIEW_MIDDLE)
-    window.click(ROW[3])
-    window.click((1100, ROW[3][1] + 64))
+    window.pick_second(ROW[3])
     window.wait_for((115, 115, 0), PREVIEW_LEFT)  # dimmed behind the box that asks
     window.x("type", snapshot)
     window.key("Return")
@@ -172,9 +181,9 @@ def test_output_goes_on_while_minimised_and_closing_finishes_it(start, install, 
     window.wait_for((220, 30, 30), PREVIEW_RIGHT)
     window.x("windowminimize", "--sync", window.id)
     before = tally.stat().st_size
-    until(lambda: tally.stat().st_size > before + 20)
+    until(lambda: tally.stat().st_size > before + 5)
     assert "Saved" in window.close()
-    assert len(list(read_frames(tmp_path / "call.mp4"))) > 20
+    assert len(list(read_frames(tmp_path / "call.mp4"))) > 5
 
 
 def test_the_record_button_and_its_key(start, tmp_path, until):

@@ -30,6 +30,7 @@ class App:
     def __init__(self, controls: Controls) -> None:
         self.surface = Surface("arfx", *SIZE)
         self._controls, self._session = controls, controls.session
+        self._touched_at = self._drawn_at = 0.0
         self._chooser = Chooser()
         self._sidebar, self._meters = Sidebar(controls, self._chooser), Meters(self._session)
         handle = self.surface.handle
@@ -59,15 +60,19 @@ class App:
         for number in range(1, 10):
             self._keys[key._0 + number] = partial(self._sidebar.toggle_numbered, number)
 
-    @property
-    def in_use(self) -> bool:
-        return imgui.is_any_item_active()
+    def is_stale(self) -> bool:
+        """Whether the controls need drawing, even with no new frame to show."""
+        now = time.monotonic()
+        if imgui.get_current_context().input_events_queue.size():
+            self._touched_at = now
+        return now - self._touched_at < 0.3 or now - self._drawn_at > 0.25
 
     def _dropped(self, _: object, paths: list[str]) -> None:
         for path in paths:
             self._controls.open(Path(path))
 
     def draw(self, frame: Frame) -> None:
+        self._drawn_at = time.monotonic()
         well = theme.WELL.x, theme.WELL.y, theme.WELL.z, 1.0
         self.surface.begin(well)
         imgui.backends.opengl3_new_frame()

@@ -23,7 +23,7 @@ class Display:
     def __init__(self, session: Session, memory: Memory | None, stage: bool) -> None:
         self._session = session
         self._controls = Controls(session, memory) if memory else None
-        self._turns = 0
+        self._undrawn = 0  # frames since the preview was drawn
         self._remembered_at = 0.0
         self._asleep = False
         glfw.ERROR_REPORTING = "ignore"  # failures are read with glfw_problem
@@ -43,7 +43,7 @@ class Display:
 
     def turn(self) -> None:
         session, outputs = self._session, self._session.outputs
-        outputs.fresh.wait(_ASLEEP_WAIT if self._asleep else _LONGEST_WAIT)
+        self._undrawn += outputs.fresh.wait(_ASLEEP_WAIT if self._asleep else _LONGEST_WAIT)
         outputs.fresh.clear()
         glfw.poll_events()
         windows = [window for window in (self._stage, self._app) if window]
@@ -53,12 +53,12 @@ class Display:
         self._asleep = all(window is self._app and window.surface.minimised for window in windows)
         outputs.watched = not self._asleep
         frame = outputs.shown.frame if outputs.shown else session.card
-        self._turns += 1
         if self._stage:
             self._stage.draw(frame)
-        due = self._turns % session.governor.preview_every == 0
-        if self._app and not self._app.surface.minimised and (due or self._app.in_use):
+        due = self._undrawn >= session.governor.preview_every
+        if self._app and not self._app.surface.minimised and (due or self._app.is_stale()):
             self._app.draw(frame)
+            self._undrawn = 0
         if self._controls and time.monotonic() - self._remembered_at > _REMEMBER_EVERY:
             self._remembered_at = time.monotonic()
             self._controls.remember()
