@@ -108,7 +108,7 @@ def main() -> None:
         near, away = changed_pixels(footage(folder, FACE, 720, 1))
     slower, grown = long.wall / short.wall, long.megabytes / short.megabytes
     memory = f"{long.megabytes:.0f} MB against {short.megabytes:.0f}"
-    checks = [
+    checks: list[list[object]] = [
         ["Ten times longer: time", f"{slower:.2f}x", "10.5x", verdict(slower <= 10.5)],
         ["Ten times longer: memory", memory, "the same, within 5%", verdict(grown <= 1.05)],
         ["4K: memory", f"{large.megabytes:.0f} MB", "1500 MB", verdict(large.megabytes < 1500)],

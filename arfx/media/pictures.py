@@ -43,6 +43,8 @@ class Still(_Pictures):
 class Sequence(_Pictures):
     """The pictures in a folder, or those that fit a name such as shot_%04d.png."""
 
+    seeks = True
+
     def __init__(self, path: Path, rate: Fraction) -> None:
         super().__init__(path)
         self._files = _in_folder(path) if path.is_dir() else list(numbered_files(path).values())

@@ -26,6 +26,7 @@ class Source(ABC):
     pixel_aspect = Fraction(1)  # a pixel's width over its height
     icc_profile: bytes | None = None  # None for sRGB
     color_tags: ColorTags | None = None
+    seeks = False  # whether reading from the middle is about as quick as from the start
 
     def __init__(self, path: Path) -> None:
         self.path = path

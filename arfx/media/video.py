@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.stream import Discard, Disposition, Stream
 
 from arfx.errors import ArfxError
-from arfx.media.conform import Conformer
+from arfx.media.conform import Conformer, Timed
 from arfx.media.convert import ColorTags, Orientation, from_av
 from arfx.media.damage import DamagedError, Inspector
 from arfx.media.demux import DECODER_LIMITS, Packet, may_be_spliced, open_input, origin, packets
@@ -41,11 +41,11 @@ class Video(Source):
             self._is_gif = container.format.name == "gif"
             # Such a recording was never finished off, so it just stops.
             self._open_ended = self.duration is None and "matroska" in container.format.name
-            self._indexed = self.duration is not None and (
+            self.seeks = self.duration is not None and (
                 "mp4" in container.format.name or "matroska" in container.format.name
             )
         self.last_frame_ends: float | None = None  # known once a reading has reached the end
-        with closing(self._pictures(None, None)) as pictures:
+        with closing(self._read(None, None)) as pictures:
             picture, time = next(pictures, (None, 0.0))
         if picture is None:
             raise ArfxError(f"{path}: holds no frame that can be decoded")
@@ -71,6 +71,8 @@ class Video(Source):
         conformer = Conformer(self._model, self.note)
         with closing(self._pictures(start, end)) as pictures:
             for picture, time in conformer.conform(pictures):
+                if is_before(time, start):
+                    continue
                 frame = from_av(picture, time, orientation=self._orientation)
                 alpha = None if self.first.alpha is None else frame.alpha
                 yield Frame(frame.planes, self.first.color, time, alpha)
@@ -96,19 +98,32 @@ class Video(Source):
             self.note(f"only the main one of its {len(streams)} video tracks is used")
         return max(streams, key=lambda s: (s.disposition & Disposition.default, s.width * s.height))
 
-    def _pictures(
-        self, start: float | None, end: float | None
-    ) -> Generator[tuple[av.VideoFrame, float], None, None]:
+    def _pictures(self, start: float | None, end: float | None) -> Generator[Timed, None, None]:
+        """From at or before `start`."""
+        if start and is_before(self.first.time or 0, start):
+            with closing(self._read(start, end)) as pictures:
+                # An index may be wrong, and a keyframe may take a while to give a whole picture.
+                first = None
+                with suppress(DamagedError):
+                    first = next(pictures, None)
+                if first and is_before(first[1], start):
+                    yield first
+                    yield from pictures
+                    return
+        yield from self._read(None, end)
+
+    def _read(self, start: float | None, end: float | None) -> Generator[Timed, None, None]:
         with open_input(self.path) as container:
             stream = cast(av.VideoStream, container.streams[self.stream_index])
             unit, step = float(stream.time_base or 1), 1 / float(self.rate)
-            if start and self._indexed:
+            if start and self.seeks:
                 # Indexes go by decoding time, which runs ahead of the time shown.
                 target = (start - 0.5 + float(origin(container))) / unit
                 if target > (stream.start_time or 0):
-                    container.seek(int(target), stream=stream)
+                    with suppress(av.FFmpegError):  # reading on from the start works too
+                        container.seek(int(target), stream=stream)
             time: float | None = None
-            ends = start or 0.0
+            ends = 0.0
             try:
                 for picture in self._decode(container, stream, start):
                     check_size(self.path, picture.width, picture.height)
@@ -123,8 +138,7 @@ class Video(Source):
                         ends = time
                         raise _Fault("a frame does not decode")
                     ends = time + (picture.duration * unit or step)
-                    if not is_before(time, start):
-                        yield picture, time
+                    yield picture, time
             except _Fault as fault:
                 if is_past(ends, end):
                     return

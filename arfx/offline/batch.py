@@ -30,6 +30,7 @@ from arfx.plugin.spec import EffectSpec
 
 REPORT = "arfx-report.json"
 _VIDEO_SETTINGS = ("codec", "crf", "preset")
+_PROGRESS = "{l_bar}{bar}| {n}/{total} files, {elapsed}<{remaining}"
 _STATE = ".arfx-batch"
 _VIDEOS = {
     *CONTAINERS, ".3gp", ".apng", ".asf", ".avi", ".dv", ".flv", ".m2ts", ".mpeg", ".mpg", ".mts",
@@ -83,7 +84,7 @@ def render_folder(
         count = jobs or _usual_workers()
         running = run_here(work, count) if cluster is None else run_on_cluster(work, cluster)
         try:
-            with closing(running), bar("Batch", len(work), " files", shown=progress) as shown:
+            with closing(running), bar("Batch", len(work), _PROGRESS, shown=progress) as shown:
                 for result in running:
                     results.append(result)
                     with shown.external_write_mode():

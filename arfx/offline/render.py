@@ -13,7 +13,7 @@ from arfx.media.frame import Frame
 from arfx.media.reader import StrPath, open_source
 from arfx.media.standard import StandardView
 from arfx.media.writer import no_transparency
-from arfx.offline.analysis import QUEUE, Analysed, Analysis
+from arfx.offline.analysis import Analysed, Analysis
 from arfx.offline.output import Output, side_by_side
 from arfx.offline.report import Report
 from arfx.offline.threads import behind
@@ -101,7 +101,7 @@ def _render(
                 if frame.alpha is not None or transparent:
                     transparent = target.holds_alpha(frame)
                 opened = stack.enter_context(target.open(alpha=transparent))
-                write = stack.enter_context(behind(opened, QUEUE))
+                write = stack.enter_context(behind(opened))
             if gained_alpha and not transparent:
                 raise (
                     _TurnedTransparent

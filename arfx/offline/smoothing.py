@@ -32,12 +32,13 @@ class Steadied(NamedTuple):
     faces: dict[int, Point]
 
 
-def steady_both_ways(survey: Spool[Surveyed], max_faces: int, result: Spool[Steadied]) -> None:
+def steady_both_ways(
+    last_first: Iterable[Surveyed], max_faces: int, result: Spool[Steadied]
+) -> None:
     """Average the live stabiliser with one run backwards, and fill gaps. `result` is last first."""
     stabilizers: dict[int, tuple[Stabilizer, int]] = {}
     last_seen: dict[int, int] = {}  # places in `result`
-    for index in reversed(range(len(survey))):
-        time, cut, seen = survey[index]
+    for time, cut, seen in last_first:
         before, stabilizers, faces = stabilizers, {}, {}
         for id_, (sighting, forwards, forward_age) in seen.items():
             stabilizer, age = before.get(id_, (None, 0))

@@ -38,6 +38,10 @@ class Spool(Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return map(self.__getitem__, range(len(self)))
 
+    def clear(self) -> None:
+        del self._spans[:]
+        self._end = 0
+
     def close(self) -> None:
         self._file.close()
 

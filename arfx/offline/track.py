@@ -67,7 +67,7 @@ def track_file(
         }
         scenes = stack.enter_context(closing(Spool[Scene](folder)))
         faces, with_faces = Sheet(), 0
-        for _, shown, scene in stack.enter_context(closing(analysis.run(holds, "Measuring"))):
+        for _, shown, scene in stack.enter_context(closing(analysis.run(holds, "Tracking"))):
             scenes.append(scene)
             with_faces += bool(scene.faces)
             if sheet is not None:

@@ -151,9 +151,21 @@ def test_a_splice_that_changes_size_keeps_every_frame_in_sync(ff, tmp_path):
     assert later == [f.time for f in read_frames(tmp_path / "in.ts") if 1.5 <= f.time < 2.5]
 
 
-@pytest.mark.parametrize("name", ["in.mp4", "in.mkv", "in.avi", "in.mpg", "in.webm"])
-def test_seeking_gives_the_same_frames_as_reading_through(ff, tmp_path, name):
-    path = ff.pattern(tmp_path / name, "-g 12 -bf 2 -deadline realtime", size="48x32", seconds=3)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("in.mp4", "-x264-params open-gop=1"),
+        ("in.mp4", "-intra-refresh 1"),
+        ("in.mp4", "-movflags frag_keyframe+empty_moov"),
+        ("in.mkv", ""),
+        ("in.avi", ""),
+        ("in.mpg", ""),
+        ("in.h264", ""),
+        ("in.webm", "-deadline realtime"),
+    ],
+)
+def test_seeking_gives_the_same_frames_as_reading_through(ff, tmp_path, name, options):
+    path = ff.pattern(tmp_path / name, f"-g 12 -bf 2 {options}", seconds=3)
     whole = list(read_frames(path))
     for start in (0.01, 0.48, 1.93, 2.9):
         part = list(read_frames(path, start, start + 0.3))

@@ -40,7 +40,8 @@ def test_a_face_is_followed_back_past_the_frames_in_memory(portrait, tmp_path, m
         return replace(scene, faces=()) if frame.time < 1 else scene
 
     monkeypatch.setattr(FaceTracker, "track", found_late)
-    monkeypatch.setattr(survey, "_KEPT_FRAMES", 7)
+    monkeypatch.setattr(survey, "_WINDOW_BYTES", 0)
+    monkeypatch.setattr(survey, "_FEW_FRAMES_BYTES", 700_000)
     noses = np.array([face["landmarks"][1][0] for [face] in faces(source)])
     assert noses - noses[-1] == pytest.approx(np.arange(-39, 1), abs=1)
 
@@ -73,6 +74,18 @@ def test_nothing_crosses_a_cut(portrait, tmp_path):
     pictures = [head(portrait)] * 5 + [elsewhere] * 3 + [head(portrait)] * 5
     ids = [[face["id"] for face in seen] for seen in faces(film(tmp_path / "in.mp4", pictures))]
     assert ids == [[0]] * 5 + [[]] * 3 + [[1]] * 5
+
+
+def test_stretches_with_and_without_faces_stay_in_step(ff, portrait, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "_WINDOW", 0.2)
+    has_face = ([False] * 10 + [True] * 9) * 2 + [False] * 8
+    elsewhere = np.ascontiguousarray(portrait[256:, 256:])
+    pictures = (head(portrait, n) if face else elsewhere for n, face in enumerate(has_face))
+    source = film(tmp_path / "in.mp4", pictures)
+    render_file(source, tmp_path / "out.mp4", "mesh", lossless=True)
+    before, after = (ff.pixels(path, 256, 256, "gray") for path in (source, tmp_path / "out.mp4"))
+    assert (before != after).any(axis=(1, 2, 3)).tolist() == has_face
+    assert (before[:, 200:] == after[:, 200:]).all()
 
 
 def test_hindsight_is_steadier_than_live_and_does_not_lag(portrait, tmp_path):
