@@ -19,6 +19,7 @@ from arfx.gltf.vrm0 import PRESETS
 from arfx.gltf.vrm1 import SpringBones
 from arfx.scene import Gaze, Rgb
 
+_DARK, _SHEEN = 0.16, 0.5  # dark skin shows its shape by highlights, so it is given some
 _NECK = np.array([[0, -0.06, -0.04]])  # in head space: where a model that is all head pivots
 
 
@@ -72,7 +73,11 @@ class Puppet:
             if (ratio := ratios.get(material.name.partition(".")[0])) is None:
                 return material
             red, green, blue = np.minimum(np.maximum(material.color[:3], 1e-4) * ratio, 1).tolist()
-            return replace(material, color=(red, green, blue, material.color[3]))
+            dark = material.name == "skin" and max(red, green, blue) < _DARK
+            roughness = min(material.roughness, _SHEEN) if dark else material.roughness
+            return replace(
+                material, color=(red, green, blue, material.color[3]), roughness=roughness
+            )
 
         self.materials = tuple(map(changed, original))
 

@@ -46,7 +46,8 @@ class Springs:
         self._keep = (1 - _column([joint.drag_force for joint in joints])).clip(0, 0.999)
         self._gravity = np.array([j.gravity_dir for j in joints], float).reshape(-1, 3)
         self._gravity *= _column([joint.gravity_power for joint in joints]) / _RATE
-        centres = np.array([found[node][1].center for node in order], int)
+        owners = [found[node][1] for node in order]
+        centres = np.array([bones.springs[owner].center for owner in owners], int)
         self._centred = np.flatnonzero(centres >= 0)
         self._centres, self._centre_of = np.unique(centres[self._centred], return_inverse=True)
 
@@ -55,11 +56,11 @@ class Springs:
         ends = [[(*shape.offset, 1), (*(shape.tail or shape.offset), 1)] for shape in shapes]
         self._ends = np.array(ends, float).reshape(-1, 2, 4).transpose(0, 2, 1)
         radii = np.array([shape.radius for shape in shapes])
-        reach = np.zeros((len(order), len(shapes)))
-        for row, node in enumerate(order):
-            for group in found[node][1].collider_groups:
-                members = bones.collider_groups[group].colliders
-                reach[row, members] = radii[members] + joints[row].hit_radius
+        meets = np.zeros((len(bones.springs), len(shapes)), bool)
+        for row, spring in enumerate(bones.springs):
+            for group in spring.collider_groups:
+                meets[row, bones.collider_groups[group].colliders] = True
+        reach = (radii + _column([joint.hit_radius for joint in joints])) * meets[owners]
 
         self._levels, first = [], 0
         for level in range(depth.max() + 1):
@@ -129,10 +130,10 @@ class Springs:
 
 def _joints(
     bones: vrm1.SpringBones, skeleton: Skeleton, swing_ends: bool
-) -> dict[int, tuple[vrm1.Joint, vrm1.Spring, Floats]]:
-    """Each swinging node's settings, and its tail in its own space."""
+) -> dict[int, tuple[vrm1.Joint, int, Floats]]:
+    """Each swinging node's settings, the index of its spring, and its tail in its own space."""
     found, places = {}, skeleton.rest[:, :3, 3]
-    for spring in bones.springs:
+    for index, spring in enumerate(bones.springs):
         reaches = [places[b.node] - places[a.node] for a, b in pairwise(spring.joints)]
         if swing_ends and spring.joints:
             last = spring.joints[-1].node
@@ -142,7 +143,7 @@ def _joints(
         for joint, reach in zip(spring.joints, reaches, strict=False):
             if np.abs(reach).max() > 1e-6:
                 tip = np.linalg.pinv(skeleton.rest[joint.node, :3, :3]) @ reach
-                found[joint.node] = joint, spring, tip
+                found[joint.node] = joint, index, tip
     return found
 
 

@@ -109,7 +109,8 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
 
 
 def _parse(text: bytes) -> schema.Document:
-    limit("JSON values", sum(map(text.count, (b",", b"[", b"{"))))
+    limit("JSON objects", text.count(b"{"))
+    limit("JSON values", text.count(b",") + text.count(b"["))
     try:
         file = msgspec.json.decode(
             text.removeprefix(codecs.BOM_UTF8), type=schema.Document, strict=False

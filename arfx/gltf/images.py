@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -20,12 +22,15 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "TGA", "GIF")
 class TextureReader:
     def __init__(self, source: Container) -> None:
         self._source = source
-        self._decoded: dict[int, Pixels] = {}
+        self._opened: dict[int, Image.Image] = {}
 
     def images(self) -> tuple[Pixels, ...]:
         """One white pixel stands for each image that no material uses, such as a thumbnail."""
-        white = np.full((1, 1, 4), 255, np.uint8)
-        return tuple(self._decoded.get(i, white) for i in range(len(self._source.file.images)))
+        images: list[Pixels] = [np.full((1, 1, 4), 255, np.uint8)] * len(self._source.file.images)
+        for index, opened in self._opened.items():
+            with within(f"images[{index}]"):
+                images[index] = decode_image(opened)
+        return tuple(images)
 
     def texture(self, use: schema.TextureUse | None) -> Texture | None:
         if use is None or use.index < 0:
@@ -35,8 +40,8 @@ class TextureReader:
         image = (stored.extensions.webp or stored.extensions.avif or stored).source
         if image < 0:
             return None
-        if image not in self._decoded:
-            self._decoded[image] = self._image(image)
+        if image not in self._opened:
+            self._opened[image] = self._image(image)
         sampler = schema.Sampler()
         if stored.sampler >= 0:
             sampler = pick(file.samplers, stored.sampler, "samplers")
@@ -54,31 +59,44 @@ class TextureReader:
             moved.scale,
         )
 
-    def _image(self, index: int) -> Pixels:
+    def _image(self, index: int) -> Image.Image:
         source = self._source
         stored = pick(source.file.images, index, "images")
         with within(f"images[{index}]"):
             data = source.fetch(stored.uri) if stored.uri else source.view(stored.buffer_view)
             source.budget.spend("array values", len(data) // 4)
-            return decode_image(bytes(data), source.budget)
+            image = open_image(bytes(data), source.budget)
+            kept = min(image.width, LARGEST_SIDE) * min(image.height, LARGEST_SIDE)
+            source.budget.spend("texture pixels after shrinking", kept)
+            return image
 
 
-def decode_image(data: bytes, budget: Budget) -> Pixels:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
-            limit("pixels in one texture", image.width * image.height)
-            budget.spend("texture pixels", image.width * image.height)
-            if image.mode.startswith("I"):  # Pillow would clip 16-bit grey
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            image = image.convert("RGBA")
-    except ArfxError:
-        raise
-    except UnidentifiedImageError as error:
-        raise ArfxError("not a PNG, JPEG or WebP image") from error
-    except Exception as error:  # Pillow's decoders raise many kinds
-        raise ArfxError(f"the image is damaged or too large: {error}") from error
+def open_image(data: bytes, budget: Budget) -> Image.Image:
+    """Only the header is read, so that too many pixels are refused before any is decoded."""
+    with _faults():
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    limit("pixels in one texture", image.width * image.height)
+    budget.spend("texture pixels", image.width * image.height)
+    return image
+
+
+def decode_image(opened: Image.Image) -> Pixels:
+    with _faults(), closing(opened) as image:
+        if image.mode.startswith("I"):  # Pillow would clip 16-bit grey
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        image = image.convert("RGBA")
     if (factor := -(-max(image.size) // LARGEST_SIDE)) > 1:
         # Band by band, since an opaque material shows the colour under an alpha of 0.
         image = Image.merge("RGBA", [band.reduce(factor) for band in image.split()])
     return np.asarray(image)
+
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except UnidentifiedImageError as error:
+        raise ArfxError("not a PNG, JPEG or WebP image") from error
+    except Exception as error:  # Pillow's decoders raise many kinds
+        raise ArfxError(f"the image is damaged or too large: {error}") from error

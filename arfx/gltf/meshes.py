@@ -107,15 +107,19 @@ class MeshReader:
                     self._source.budget.spend("array values", rows.size)
                     attributes[name] = accessors.finish(rows, accessor)
                 else:
-                    if (index, widths) not in self._arrays:
-                        self._arrays[index, widths] = accessors.read(self._source, index, *widths)
-                    attributes[name] = self._arrays[index, widths]
+                    attributes[name] = self._shared(index, widths)
                 _expect_rows(attributes[name], len(attributes["POSITION"]))
         if packed:
             return attributes, self._draco[packed.buffer_view][0]
         if stored.indices < 0:
             return attributes, np.arange(len(attributes["POSITION"]))
         return attributes, accessors.read(self._source, stored.indices, 1)
+
+    def _shared(self, index: int, widths: tuple[int, ...]) -> NDArray[Any]:
+        if (index, widths) not in self._arrays:
+            rows = self._arrays[index, widths] = accessors.read(self._source, index, *widths)
+            self._source.budget.spend("array values", 3 * rows.size)  # it is held, so costs more
+        return self._arrays[index, widths]
 
     def _morph(self, target: schema.Target, count: int) -> Morph:
         def offsets(index: int) -> Floats:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from arfx.errors import ArfxError
 from arfx.gltf.container import Folder
-from arfx.gltf.images import decode_image
+from arfx.gltf.images import decode_image, open_image
 from arfx.gltf.limits import limit, within
 
 RIGID_SUFFIXES = (".obj", ".ply", ".stl")
@@ -29,7 +29,7 @@ class _Resolver:
             if name.lower().endswith(".mtl"):
                 return data.decode("utf-8-sig", errors="replace").encode()
             with within(repr(name)):
-                image = Image.fromarray(decode_image(data, self._folder.budget))
+                image = Image.fromarray(decode_image(open_image(data, self._folder.budget)))
         except ArfxError as error:
             self.errors.append(error)
             raise

@@ -51,8 +51,9 @@ class _Writer:
         # glTF allows no empty mesh, and the reader leaves one for each that no node shows.
         kept = [index for index, mesh in enumerate(model.meshes) if mesh.primitives]
         file.meshes = [self._mesh(model.meshes[index]) for index in kept]
+        renumbered = {old: new for new, old in enumerate(kept)}
         for stored in file.nodes:
-            stored.mesh = kept.index(stored.mesh) if stored.mesh in kept else -1
+            stored.mesh = renumbered.get(stored.mesh, -1)
         file.materials = [self._material(material) for material in model.materials]
         for skin in model.skins:
             binds = self._accessor(skin.inverse_binds.transpose(0, 2, 1).reshape(-1, 16))
