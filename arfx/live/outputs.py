@@ -39,6 +39,7 @@ class Outputs:
         self.watched = False  # a window is showing it
         self.read_at = -math.inf  # when an app last had the virtual camera open
         self._notices, self._captures = notices, captures
+        self._snapshots_due = 0
         self._disk = ThreadPoolExecutor(1, "arfx-disk")
 
     def wanted(self) -> bool:
@@ -63,6 +64,9 @@ class Outputs:
             if recorder.failure:
                 self._finish(recorder)
         self.shown = Shown(frame, scene)
+        while self._snapshots_due:
+            self._snapshots_due -= 1
+            self._disk.submit(self._save, frame)
 
     def hold(self, card: Frame) -> None:
         if self.virtual:
@@ -92,10 +96,10 @@ class Outputs:
             self._finish(recorder)
 
     def snapshot(self) -> None:
-        """Of the last frame that the sinks got."""
-        if self.shown is None or self.shown.scene is None:
-            raise ArfxError("there is no picture to take a snapshot of")
-        self._disk.submit(self._save, self.shown.frame)
+        """Of the next frame: the last may be from before an effect that hides was put on."""
+        if problem := self._notices.standing.get("camera"):
+            raise ArfxError(f"there is no picture to take: {problem}")
+        self._snapshots_due += 1
 
     def close(self, card: Frame) -> None:
         self.stop_recording()

@@ -7,6 +7,8 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from arfx.errors import ArfxError
 from arfx.files import whole_file
 from arfx.media.call_format import KEY_COLOR, fitted, for_calls
@@ -70,6 +72,9 @@ def _like(first: Frame, frame: Frame) -> Frame:
 
 
 def save_snapshot(frame: Frame, path: Path) -> None:
+    if frame.alpha is not None:  # a PNG would keep whatever lies under its transparency
+        seen = replace(frame, alpha=(frame.alpha > 0) * np.uint8(255))
+        frame = replace(flattened(seen), alpha=frame.alpha)
     with whole_file(path, overwrite=False) as partial:
         partial.write_bytes(encode_picture(Picture(frame), path.suffix))
 

@@ -27,7 +27,7 @@ def run_live(
     effects: Iterable[EffectLike] | EffectLike = (),
     *,
     source: str | Path | None = None,
-    sinks: Iterable[str | Path | Sink] | str = "window",
+    sinks: Iterable[str | Path | Sink] | str | Path | Sink = "window",
     duration: float | None = None,
     size: tuple[int, int] = DEFAULT_SIZE,
     loop: bool = False,
@@ -47,7 +47,11 @@ def run_live(
     takes each Frame and its Scene on the loop's own thread. Windows need the main thread.
     """
     effects = [effects] if isinstance(effects, EffectLike) else list(effects)
-    sinks = [sinks] if isinstance(sinks, str) else list(sinks)
+    sinks = [sinks] if isinstance(sinks, str | Path) or callable(sinks) else list(sinks)
+    if not 1 <= budget_ms <= 1000:
+        raise ArfxError(f"the budget must be from 1 to 1000 ms, not {budget_ms:g}")
+    if not 0 <= camera_delay_ms <= 200:
+        raise ArfxError(f"the camera's delay must be from 0 to 200 ms, not {camera_delay_ms:g}")
     files = [_video_path(sink) for sink in sinks if not callable(sink) and sink not in SINK_NAMES]
     windows = [name for name in ("window", "stage") if name in sinks]
     live_source = _source(source, size, loop)

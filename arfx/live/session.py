@@ -49,7 +49,7 @@ class Session:
         self.stop = stop or threading.Event()
         self.calibration: Path | None = None
         self.notices = Notices()
-        self.wardrobe = Wardrobe(self.notices)
+        self.wardrobe = Wardrobe(self.notices, lambda: self.outputs.hold(self.card))
         self.outputs = Outputs(self.notices, captures)
         self.following = Following(tracker)
         self.governor = Governor(budget)

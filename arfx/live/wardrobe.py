@@ -1,7 +1,7 @@
 """The effects being worn, and every way of changing them during a call."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,9 @@ class Wardrobe:
     If it might have been meant to hide something, the picture is also covered.
     """
 
-    def __init__(self, notices: Notices) -> None:
+    def __init__(self, notices: Notices, blank: Callable[[], None]) -> None:
+        """`blank` takes the last frame off the sinks, where it would stay during a load."""
+        self._blank = blank
         self.pipeline = Pipeline(on_error=notices.warn)
         self.gestures: Mapping[str, Action] = {}
         self.covered = False  # nothing of the camera leaves, until the user says otherwise
@@ -50,16 +52,13 @@ class Wardrobe:
     def wear(self, effects: Iterable[EffectLike]) -> None:
         with self._covering_on_failure():
             look = gather(effects)
-            self.pipeline.set_effects(look.effects)
+            self._set(look.effects)
         self.gestures = look.gestures
 
     def add(self, spec: EffectSpec, *, in_place_of: EffectSpec | None = None) -> None:
         kept = [worn for worn in self.look.effects if worn is not in_place_of]
-        if spec.package().manifest.hides:
-            with self._covering_on_failure():
-                self.pipeline.set_effects([*kept, spec])
-        else:
-            self.pipeline.set_effects([*kept, spec])
+        with self._covering_on_failure() if spec.package().manifest.hides else nullcontext():
+            self._set([*kept, spec])
 
     def remove(self, slot: Slot) -> None:
         self.pipeline.set_effects([s.spec for s in self.pipeline.effects if s is not slot])
@@ -101,6 +100,12 @@ class Wardrobe:
     def set(self, slot: Slot, parameter: str, value: Any) -> None:
         if slot in self.pipeline.effects:  # it may have been taken off since the request
             slot.set(parameter, value)
+
+    def _set(self, specs: Sequence[EffectSpec]) -> None:
+        worn = self.look.effects
+        if any(spec not in worn and spec.package().manifest.hides for spec in specs):
+            self._blank()
+        self.pipeline.set_effects(specs)
 
     def _taker(self, path: Path) -> tuple[str, str]:
         packages = usable_effects() | {slot.name: slot.package for slot in self.pipeline.effects}

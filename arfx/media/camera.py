@@ -20,6 +20,7 @@ from arfx.media.frame import Frame
 DEFAULT_SIZE = (1280, 720)
 RATE = 30
 _SMOOTH_RATE = 24  # below this, a smaller picture at the full rate is the better choice
+_LONGEST_SILENCE = 5.0  # seconds
 _VIRTUAL_NAMES = ("OBS Virtual Camera", "Unity Video Capture")
 
 
@@ -128,19 +129,23 @@ def read_camera(
     clock = CaptureClock()
     with _open(device, size) as container:
         decoder = container.streams.video[0].codec_context
+        heard_at = time.monotonic()
         while True:
             try:
                 packet, stamp = _next_packet(container)
                 captured = clock.time_of(stamp, time.monotonic())
                 pictures = decoder.decode(packet) if packet.size else []
-            except av.BlockingIOError:  # AVFoundation has no frame yet
+            except (av.BlockingIOError, av.InvalidDataError) as error:
+                # AVFoundation has no frame yet, or USB garbled one. Unplugged, a camera on
+                # macOS has no frame for ever.
+                if time.monotonic() - heard_at > _LONGEST_SILENCE:
+                    raise ArfxError(f"camera {device.name!r} was lost (it is silent)") from error
                 time.sleep(0.002)
-            except av.InvalidDataError:  # USB garbles a frame now and then
-                continue
             except av.FFmpegError as error:
                 raise ArfxError(f"camera {device.name!r} was lost ({error.strerror})") from error
             else:
                 yield from (from_av(picture, captured) for picture in pictures)
+                heard_at = time.monotonic()
 
 
 def _next_packet(container: InputContainer) -> tuple["av.Packet[av.VideoStream]", float | None]:

@@ -113,6 +113,7 @@ class GatedTracker(Tracker):
 def call(picture, tmp_path, monkeypatch):
     """A running session, fed a frame at a time, with a budget that no machine overruns."""
     monkeypatch.setattr("arfx.live.session._TICK", 0.005)
+    monkeypatch.setattr("arfx.live.session._SILENCE", 1000)
     camera, tracker, shown = HandFed(), GatedTracker(), queue.SimpleQueue()
     session = Session(camera, tracker, budget=100, captures=tmp_path / "captures")
     session.outputs.sinks.append(lambda frame, scene: shown.put((frame, scene)))

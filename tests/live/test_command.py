@@ -85,7 +85,7 @@ def test_a_damaged_source_is_an_error_that_keeps_the_recording(clip, tmp_path):
         ("--source {clip} --sink new.txt", "must end in"),
         ("--source {clip} --sink null --calibration taken.mp4", "not a valid calibration"),
         ("--size 720p", "WIDTHxHEIGHT"),
-        ("--budget-ms nan", "must be a number"),
+        ("--budget-ms nan", "from 1 to 1000 ms"),
     ],
 )
 def test_bad_input_gets_a_message_and_harms_nothing(

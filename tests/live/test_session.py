@@ -9,6 +9,8 @@ from arfx.live import feed, outputs
 from arfx.live.controls import Controls
 from arfx.live.gestures import HeldGestures
 from arfx.live.memory import Memory
+from arfx.live.recorder import save_snapshot
+from arfx.media.frame import Frame
 from arfx.media.reader import read_frames
 from arfx.plugin.spec import EffectSpec
 from arfx.scene import Hand, Scene
@@ -115,17 +117,29 @@ def test_an_effect_that_fails_to_load_covers_the_picture_if_it_hides(call, insta
 
 def test_recordings_and_snapshots_get_the_hidden_picture(call, install, tmp_path, until):
     install("blot", BLOT, manifest=HIDES)
+    assert shows_face(call.step()[0])
     call.do(call.wardrobe.wear, ["blot"])
+    assert call.session.outputs.shown.frame is call.session.card
     call.do(call.session.outputs.start_recording)
-    for _ in range(3):
-        call.step()
     for _ in range(2):
         call.do(call.session.outputs.snapshot)
+    for _ in range(3):
+        call.step()
     call.do(call.session.outputs.stop_recording)
     until(lambda: len(list(tmp_path.glob("captures/arfx-*"))) == 3)
     frames = [frame for file in tmp_path.glob("captures/arfx-*") for frame in read_frames(file)]
     assert len(frames) == 5
     assert not any(map(shows_face, frames))
+
+
+def test_a_snapshot_keeps_nothing_under_its_transparency(picture, tmp_path):
+    alpha = np.zeros((240, 320), np.uint8)
+    alpha[:, :24] = 128
+    save_snapshot(replace(Frame.of(picture().to_rgb()), alpha=alpha), tmp_path / "cut.png")
+    (saved,) = read_frames(tmp_path / "cut.png")
+    assert (saved.alpha == alpha).all()
+    assert (saved.to_rgb()[:, :24] == picture().to_rgb()[:, :24]).all()
+    assert not shows_face(saved)
 
 
 def test_next_effect_goes_round_without_touching_what_hides(call, install, monkeypatch, tmp_path):
@@ -152,7 +166,7 @@ def test_a_look_binds_a_real_gesture_to_a_snapshot(call, data, tmp_path, until):
     look.write_text('version = 1\n[gestures]\nthumbs_up = "snapshot"\n')
     assert not call.wardrobe.needs
     call.do(call.wardrobe.open, look)
-    for index in range(20):
+    for index in range(25):
         call.camera.items.put(replace(still, time=index / 10))
         call.shown.get(timeout=60)
     assert len(until(lambda: list(tmp_path.glob("captures/*.png")))) == 1

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -16,7 +17,7 @@ from tempfile import NamedTemporaryFile
 import numpy as np
 from PIL import Image
 
-from arfx.geometry import Pixels
+from arfx.geometry import Floats, Pixels
 from arfx.live.card import card
 from arfx.media.camera import find_camera, list_cameras, read_camera
 from arfx.resources import ASSETS
@@ -53,9 +54,13 @@ class Live:
         assert self.process.poll() is None, self.log.read_text()
         return words in self.log.read_text()
 
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    def activity(self) -> Floats:
+        """Seconds of CPU and wake-ups so far, over all its threads."""
+        folder = Path(f"/proc/{self.process.pid}")
+        ticks = sum(map(int, (folder / "stat").read_text().split()[13:15]))
+        threads = "".join(file.read_text() for file in folder.glob("task/*/status"))
+        wakes = sum(map(int, re.findall(r"\nvoluntary_ctxt_switches:\s(\d+)", threads)))
+        return np.array([ticks / os.sysconf("SC_CLK_TCK"), wakes])
 
 
 @contextmanager
@@ -137,11 +142,12 @@ def call() -> None:
             for _ in range(2):
                 wait_for("the webcam is free", lambda: not arfx.holds(WEBCAM))
                 time.sleep(2)
-                before = arfx.cpu_seconds()
+                before = arfx.activity()
                 time.sleep(10)
-                idle = (arfx.cpu_seconds() - before) / 10
-                print(f"  idle at {idle:.1%} of an emulated core")
-                assert idle < 0.02
+                cpu, wakes = (arfx.activity() - before) / 10
+                # The share of CPU depends on the emulator and its host; the wake-ups don't.
+                print(f"  idle at {wakes:.1f} wake-ups a second, {cpu:.1%} of an emulated core")
+                assert wakes < 15
                 with reading() as read:
                     assert is_card(read()), "a new reader saw an old picture"
                     wait_for("the reader sees the webcam", lambda: not is_card(read()))

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import math
 import re
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,6 @@ def _size(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     if not match or not all(64 <= int(side) <= 4096 for side in match.groups()):
         raise click.BadParameter("write WIDTHxHEIGHT, each from 64 to 4096, such as 1920x1080")
     return int(match[1]), int(match[2])
-
-
-def _finite(_: click.Context, __: click.Parameter, number: float) -> float:
-    if math.isnan(number):
-        raise click.BadParameter("it must be a number")
-    return number
 
 
 @click.command(context_settings={"show_default": True})
@@ -48,16 +41,14 @@ def _finite(_: click.Context, __: click.Parameter, number: float) -> float:
 @click.option("--loop", is_flag=True, help="Play a file over and over.")
 @click.option(
     "--budget-ms",
-    type=click.FloatRange(1, 1000),
+    type=float,
     default=20,
-    callback=_finite,
     help="The latency to hold, by giving up optional work.",
 )
 @click.option(
     "--camera-delay-ms",
-    type=click.FloatRange(0, 200),
+    type=float,
     default=33,
-    callback=_finite,
     help="The camera's own delay, which an avatar shown alone and VMC make up for.",
 )
 @click.option(

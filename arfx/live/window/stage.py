@@ -9,7 +9,10 @@ from arfx.media.frame import Frame
 
 class Stage:
     def __init__(self, width: int, height: int) -> None:
-        self.surface = Surface("arfx stage", width, height, transparent=True)
+        scale = min(1920 / width, 1080 / height, 1)
+        self.surface = Surface(
+            "arfx stage", round(width * scale), round(height * scale), transparent=True
+        )
         glfw.set_window_aspect_ratio(self.surface.handle, width, height)
         red, green, blue = (value / 255 for value in KEY_COLOR)
         clear = glfw.get_window_attrib(self.surface.handle, glfw.TRANSPARENT_FRAMEBUFFER)
