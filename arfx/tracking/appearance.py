@@ -5,6 +5,7 @@ and thresholds mean the same on every skin tone. A step of 0.29 is a doubling of
 """
 
 import math
+from collections import deque
 from functools import cache
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _OPPONENT = np.array([[0.3, 0.6, 0.1], [1, -1, 0], [0, 1, -1]], np.float32)
 _BRIGHTER, _DARKER, _TINTED = 0.35, 0.7, 0.1
 _STIRRED = 0.045  # the change of brightness from one frame to the next that expressions don't reach
 _LEAST_TEXELS = 24  # about 4 square centimetres
+_LEAST_LIP_CONTRAST = 0.05
 _MEMORY_SECONDS = 0.3
 _DOUBT_SECONDS = 2.0  # odd colours are learnt slowly, or a slow object would creep in
 _ADOPTION_SECONDS = 60.0  # what stays in front this long is being worn
@@ -29,7 +31,7 @@ _SQUARE = np.ones((3, 3), np.uint8)
 
 class Verdict(NamedTuple):
     stirred: float  # texels that changed abruptly, as they do when a hand arrives
-    drifted: int  # texels unlike they were at `mark`
+    drifted: int  # texels that changed over a longer time, as they do under a slow hand
     foreign: Floats | None  # each texel's cover, 0 to 1, by what is no part of a face
 
 
@@ -44,25 +46,33 @@ class Appearance:
 
     def __init__(self, chart: Chart) -> None:
         self._memory = log_colors(chart.rgb)
-        self._last = self._marked = self._memory[..., 0].copy()
-        self._last_seen = self._known = self._foreign = np.zeros((SIZE, SIZE), bool)
+        self._known = _visible(chart)
+        self._foreign = np.zeros((SIZE, SIZE), bool)
+        if (hidden := _hidden_lips(self._memory)).any():
+            # It was covered from the start: suppose skin under all that is coloured like the cover.
+            alike = _strangeness(self._memory - _middle(self._memory, hidden)) < 1
+            self._memory[alike] = _middle(self._memory, _zones().upper)
+        self._history: deque[tuple[Floats, Pixels]] = deque(maxlen=12)  # brightness, and where seen
         self._since_last = 0.0
 
-    def mark(self) -> None:
-        """Note the face as it is now, for `drifted`."""
-        self._marked = self._last
+    def resembles(self, chart: Chart) -> bool:
+        """Whether this is the same face in the same light, going by its upper half."""
+        change = _unexplained(log_colors(chart.rgb), self._memory)[_zones().upper]
+        return bool(np.mean(np.abs(change) > _STIRRED) < 0.02)
 
     def compare(self, chart: Chart, elapsed: float, hands: Pixels) -> Verdict:
         """Judge a new chart, and learn from it. `hands` is true where hands are known to be."""
-        now, zones = log_colors(chart.rgb), _zones()
-        visible = (chart.facing > 0.45) & zones.face & ~hands
+        now = log_colors(chart.rgb)
+        visible = _visible(chart) & ~hands
         judged = visible & self._known
         clear = judged & ~self._foreign
         if np.count_nonzero(clear) > _LEAST_TEXELS:
             # Exposure and white balance move the whole face at once.
             self._memory += _middle(now - self._memory, clear)
         strange = _strangeness(_unexplained(now, self._memory))
-        cover = self._cover(now, strange * judged, clear)
+        sure = self._find_things(now, strange * judged, clear, chart.facing.clip(0, 1))
+        sure |= _hidden_lips(now) & visible
+        cover = self._matte(now, sure) if sure.any() else None
 
         seconds = np.where(strange > 1, np.float32(_DOUBT_SECONDS), np.float32(_MEMORY_SECONDS))
         seconds[~self._known] = 1e-6
@@ -80,48 +90,66 @@ class Appearance:
         self._since_last += elapsed
         if self._since_last < 0.025:
             return 0.0, 0
-        both, last = seen & self._last_seen, self._last
-        self._last, self._last_seen, self._since_last = brightness, seen, 0.0
-        if np.count_nonzero(both) < _LEAST_TEXELS:
-            return 0.0, 0
+        self._since_last = 0.0
 
-        def changed(before: Floats, least: float) -> Pixels:
-            levelled = brightness - _middle(brightness - before, both)
-            return np.logical_and(both, np.abs(_unexplained(levelled, before)) > least)
+        def changed(age: int, least: float) -> Pixels:
+            before, both = self._history[age][0], self._history[age][1] & seen
+            if np.count_nonzero(both) > _LEAST_TEXELS:
+                levelled = brightness - _middle(brightness - before, both)
+                both &= np.abs(_unexplained(levelled, before)) > least
+            return np.asarray(both)
 
-        stirred = _zones().calm[changed(last, _STIRRED)].sum()
-        drifted = np.count_nonzero(changed(self._marked, 2 * _STIRRED) & _zones().lower)
-        return float(stirred), int(drifted)
+        stirred = drifted = 0
+        if self._history:
+            stirred = _zones().calm[changed(-1, _STIRRED)].sum()
+            drifted = int(np.count_nonzero(changed(0, 2 * _STIRRED) & _zones().lower))
+        self._history.append((brightness, seen))
+        return stirred, drifted
 
-    def _cover(self, now: Floats, strange: Floats, clear: Pixels) -> Floats | None:
+    def _find_things(self, now: Floats, strange: Floats, clear: Pixels, area: Floats) -> Pixels:
+        """The texels that are under something for sure. `area` is each one's share of the view."""
+        sure, zones = np.zeros_like(clear), _zones()
         # What was foreign stays so on less evidence, which steadies the edge.
-        odd: Pixels = strange > np.where(self._foreign, 0.4, 1)
-        if np.count_nonzero(odd) < _LEAST_TEXELS / 2 or not clear.any():
-            return None
+        odd: Pixels = strange > np.where(self._foreign, np.float32(0.4), np.float32(1))
+        if np.count_nonzero(odd & zones.core) < _LEAST_TEXELS / 3 or not clear.any():
+            return sure
         # Skin is never foreign. It may be what an object on the first frame was hiding.
         odd &= _strangeness(now - _middle(self._memory, clear)) > 0.4
         # Spectacle frames, teeth, lashes and wrinkles are thin.
-        odd = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
-        count, labels = cv2.connectedComponents(_grown(odd.view(bool)).view(np.uint8))
-        sure = np.zeros_like(clear)
+        odd = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
+        count, labels = cv2.connectedComponents(_grown(odd).view(np.uint8))
         for label in range(1, count):
-            blob = (labels == label) & odd.view(bool)
-            least = _LEAST_TEXELS / (3 if (blob & self._foreign).any() else 1)
-            # Glare in spectacles and a wide open mouth keep to their own parts of the face.
-            large = np.count_nonzero(blob & ~_zones().lively) >= least
-            if large and not self._is_relit(now, blob):
+            blob = (labels == label) & odd
+            new = not (blob & self._foreign).any()
+            # Glare in spectacles and a wide open mouth keep to their own parts of the face,
+            # and at the rim a turn brings hair, the room and back light.
+            size = min(area[blob & ~zones.lively].sum(), 2 * area[blob & zones.core].sum())
+            # Things come from outside, so one that touches no edge must be large.
+            inland = not (_grown(blob) & (zones.rim | ~self._known)).any()
+            if size < _LEAST_TEXELS * ((2 if inland else 1) if new else 0.3):
+                continue
+            if not self._is_relit(now, blob, new) and self._has_edge(now, blob, clear, new):
                 sure |= blob
-        return self._matte(now, sure) if sure.any() else None
+        return sure
 
-    def _is_relit(self, now: Floats, blob: Pixels) -> bool:
+    def _has_edge(self, now: Floats, blob: Pixels, clear: Pixels, new: bool) -> bool:
+        """Whether the change stops at the blob's edge. Light and shade fade out."""
+        change, near = _strangeness(now - self._memory), _grown(_grown(blob))
+        ring = _grown(near) & ~near & clear
+        if not ring.any():
+            return not new
+        return bool(np.median(change[ring]) < (0.12 if new else 0.25) * np.median(change[blob]))
+
+    def _is_relit(self, now: Floats, blob: Pixels, new: bool) -> bool:
         """Whether the face's pattern shows through, as it does in a shadow or a lamp's beam."""
         weight = blob.astype(np.float32)
         share = cv2.blur(weight, (5, 5)) + 1e-6
-        new, old = (
+        seen, old = (
             (image - cv2.blur(image * weight, (5, 5)) / share)[blob]
             for image in (now[..., 0], self._memory[..., 0])
         )
-        return bool(new @ old > 0.5 * np.sqrt((old @ old) * np.maximum(old @ old, new @ new)))
+        likeness = seen @ old / (np.sqrt((old @ old) * np.maximum(old @ old, seen @ seen)) + 1e-6)
+        return bool(likeness > (0.5 if new else 0.7))
 
     def _matte(self, now: Floats, sure: Pixels) -> Floats:
         """Around the sure texels, how far each has gone from the face's colour to the object's."""
@@ -139,6 +167,9 @@ class Appearance:
 
 class _Zones(NamedTuple):
     face: Pixels
+    core: Pixels  # from the eyes to the chin
+    rim: Pixels
+    upper: Pixels
     lower: Pixels  # the face below the eyes, without the mouth's opening
     lively: Pixels  # where a face changes colour by itself
     calm: Floats  # how much an abrupt change counts
@@ -150,9 +181,39 @@ def _zones() -> _Zones:
     opening = region(canonical.UPPER_LIP_INNER + canonical.LOWER_LIP_INNER, 1)
     eyes = [canonical.LOWER_LID[side] + canonical.BROW_BOTTOM[side] for side in ("left", "right")]
     lenses = region(eyes[0], 2) | region(eyes[1], 2)
-    lower = (np.indices((SIZE, SIZE))[0] > 0.53 * SIZE) & ~opening
-    calm = np.where(lower, 1, 0.4 * (face & ~lenses & ~opening))
-    return _Zones(face, lower & face, lenses | opening, calm)
+    below = np.indices((SIZE, SIZE))[0] > 0.53 * SIZE
+    calm = np.where(below, 1, 0.4 * (face & ~lenses)) * ~opening
+    return _Zones(
+        face,
+        region([105, 334, 359, 422, 200, 202, 130]),
+        ~region(canonical.OVAL, -4),
+        face & ~below,
+        below & ~opening & face,
+        lenses | opening,
+        calm,
+    )
+
+
+def _visible(chart: Chart) -> Pixels:
+    """Where the face is seen squarely enough. The folds of the nose and lips count as seen."""
+    square = (chart.facing > 0.45).view(np.uint8)
+    closed = cv2.morphologyEx(square, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    return np.logical_and(closed, _zones().face)
+
+
+@cache
+def _mouth() -> tuple[slice, slice]:
+    rows, columns = np.nonzero(region(canonical.UPPER_LIP_OUTER + canonical.LOWER_LIP_OUTER))
+    return slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
+
+
+def _hidden_lips(now: Floats) -> Pixels:
+    """Where the mouth is blank from top to bottom. Even lips pressed shut leave a line."""
+    hidden = np.zeros((SIZE, SIZE), bool)
+    blank = np.ptp(now[_mouth()], axis=0).max(axis=1) < _LEAST_LIP_CONTRAST
+    if np.count_nonzero(blank[2:-2]) >= 4:
+        hidden[_mouth()] = blank
+    return hidden
 
 
 def _unexplained(now: Floats, before: Floats) -> Floats:

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from arfx.canonical import TRIANGLES, UV, VERTICES
+from arfx.canonical import OVAL, TRIANGLES, UV, VERTICES
 from arfx.geometry import Floats, Ints, Pixels
 from arfx.media.frame import Frame
 
@@ -31,7 +31,7 @@ class Chart:
         fine = colors_at(frame, cv2.resize(places, None, fx=2, fy=2))
         across, down = _slopes(places)
         area = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
-        facing = area / (_surface()[1] * np.float32(pixels_per_metre(landmarks) ** 2))
+        facing: Pixels = area * _surface()[1] / np.float32(pixels_per_metre(landmarks) ** 2)
         return cls(cv2.resize(fine, (SIZE, SIZE), interpolation=cv2.INTER_AREA), places, facing)
 
 
@@ -83,11 +83,11 @@ def _slopes(texels: Floats) -> tuple[Floats, Floats]:
 
 @cache
 def _surface() -> tuple[Floats, Floats]:
-    """Each texel's normal, and its area in square metres."""
+    """Each texel's normal, and texels to a square metre there; 0 off the mesh."""
     across, down = _slopes(spread(VERTICES))
     outward = np.cross(down, across)
     area = np.linalg.norm(outward, axis=2) + np.float32(1e-9)
-    return outward / area[..., None], area
+    return outward / area[..., None], region(OVAL, -1) / area
 
 
 @cache

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfx.geometry import Floats
+from arfx.geometry import Floats, Pixels
 from arfx.gestures import WRIST, palm_length, recognise
 from arfx.media.frame import Frame
 from arfx.models import store
 from arfx.models.network import Network
 from arfx.scene import Event, Hand
-from arfx.tracking.detector import palm_detector
+from arfx.tracking.chart import colors_at
+from arfx.tracking.detector import Detection, palm_detector
 from arfx.tracking.follower import Follower, Track
 from arfx.tracking.region import Region, crop, direction
 
@@ -23,10 +24,9 @@ HOLD_SECONDS = 0.25
 _RESTING_SPEED = 5.0
 # The wrist and the joints that move least as fingers curl.
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-_MISSED_SECONDS = 0.13
-_FOLLOW_CONFIDENCE = 0.5
-# The networks see a faint hand in many a face and ear, so a newcomer must be surer.
-_ADMIT_CONFIDENCE = 0.75
+_MISSED_SECONDS = 0.07
+_LIKELY, _SURE = 0.75, 0.9  # confidences
+_ODDS_TO_CONFIRM = 15
 
 
 class _Sighting(NamedTuple):
@@ -34,6 +34,7 @@ class _Sighting(NamedTuple):
     region: Region
     confidence: float
     rightness: float  # the chance that it is a right hand
+    colors: Pixels  # under the landmarks
 
 
 @dataclass
@@ -55,23 +56,31 @@ class HandTracker:
         self._network = Network(store.load(store.HAND))
         self._follower = Follower(self._measure, MAX_HANDS)
         self._histories: dict[int, _History] = {}
-        self._least = _FOLLOW_CONFIDENCE
+        self._missed: list[Track[_Sighting]] = []
 
     def reset(self) -> None:
         self._follower.reset()
-        self._histories = {}
+        self._histories, self._missed = {}, []
 
     @property
     def recent(self) -> list[Floats]:
-        """The landmarks of the hands in view, and of any that the network has just missed."""
-        return [track.sighting.landmarks for track in self._follower.tracks + self._missed()]
+        """The landmarks of the hands in view, and of any that only the network has lost."""
+        missed = [track for track in self._missed if track in self._follower.lost]
+        return [track.sighting.landmarks for track in self._follower.tracks + missed]
 
-    def _missed(self) -> list[Track[_Sighting]]:
-        return [track for track in self._follower.lost if track.unseen < _MISSED_SECONDS]
+    @property
+    def in_doubt(self) -> bool:
+        """Following can settle on part of a hand. Only a new search gets it out of that."""
+        unsure = any(track.sighting.confidence < _SURE for track in self._follower.tracks)
+        return unsure or bool(self._missed)
 
     def follow(self, frame: Frame, elapsed: float) -> None:
-        self._follower.follow(frame, elapsed)
-        self._admit(frame, [track.sighting.region for track in self._missed()])
+        follower = self._follower
+        follower.follow(frame, elapsed)
+        self._missed = [track for track in follower.lost if _is_still_there(frame, track)]
+        for track in self._missed[-MAX_HANDS:]:
+            if not follower.full and (seen := self._measure(frame, track.sighting.region, _LIKELY)):
+                follower.add(seen)
 
     def keep_near(self, places: list[Region]) -> None:
         """Stop following hands that are further from every place than that place is wide."""
@@ -84,26 +93,23 @@ class HandTracker:
             )
         ]
 
-    def search(self, frame: Frame, view: Region) -> None:
-        """Look for more hands in part of the frame."""
-        if self._follower.full:
+    def search(self, frame: Frame, view: Region, *, on_face: bool = False) -> None:
+        """Look for more hands in part of the frame, and for better fits of doubtful ones."""
+        follower = self._follower
+        if follower.full and not self.in_doubt:
             return
         picture = crop(frame, view, self._detector.side, black=True)
-        regions = []
-        for palm in self._detector.detect(picture, view, min_score=0.4)[: MAX_HANDS + 1]:
-            wrist, _, knuckle = palm.keypoints[:3]
-            region = palm.box._replace(angle=_upright(wrist, knuckle)).grown(2.6, down=-0.5)
-            if self._follower.holds(region) or self._is_followed(palm.box):
+        for palm in self._detector.detect(picture, view, min_score=0.45)[:MAX_HANDS]:
+            rival = next((track for track in follower.tracks if _holds(track, palm.box)), None)
+            if rival.sighting.confidence >= _SURE if rival else follower.full:
                 continue
-            # The palm gives only a rough region. The landmarks found in it give a better one.
-            if first := self._measure(frame, region, 0.3):
-                regions.append(first.region)
-        self._admit(frame, regions)
-
-    def _admit(self, frame: Frame, regions: list[Region]) -> None:
-        self._least = _ADMIT_CONFIDENCE
-        self._follower.admit(frame, regions)
-        self._least = _FOLLOW_CONFIDENCE
+            # Against a face, the detector can take a fist's thumb for its fingers, or the reverse.
+            lost = on_face and palm.score > 0.55 and not (rival and rival.sighting.confidence > 0.8)
+            seen = self._confirm(frame, palm, (0, 1.2, -1.2) if lost else (0,))
+            if seen and not rival:
+                follower.add(seen)
+            elif seen and rival and seen.confidence > rival.sighting.confidence:
+                rival.sighting = seen
 
     def report(self, elapsed: float | None) -> tuple[tuple[Hand, ...], tuple[Event, ...]]:
         """The hands, and the gestures that start now. A still (None) needs no holding."""
@@ -122,24 +128,49 @@ class HandTracker:
         self._histories = {t.id: self._histories[t.id] for t in recent if t.id in self._histories}
         return tuple(hands), tuple(events)
 
-    def _is_followed(self, palm: Region) -> bool:
-        return any(
-            math.dist(points[[0, 5, 9, 17], :2].mean(axis=0), palm[:2]) < 0.4 * palm.size
-            for points in (track.sighting.landmarks for track in self._follower.tracks)
-        )
+    def _confirm(self, frame: Frame, palm: Detection, turns: tuple[float, ...]) -> _Sighting | None:
+        wrist, _, knuckle = palm.keypoints[:3]
+        # Each network sees a faint hand in many a face, so the less sure one is, the surer the
+        # other must be.
+        odds = _ODDS_TO_CONFIRM * (1 / palm.score - 1) ** 1.5
+        least, best = max(odds / (1 + odds), _LIKELY), None
+        for turn in turns:
+            region = palm.box._replace(angle=_upright(wrist, knuckle) + turn).grown(2.6, down=-0.5)
+            # The palm gives only a rough region. The landmarks found in it give a better one.
+            first = self._measure(frame, region, 0.3)
+            if seen := first and self._measure(frame, first.region, least):
+                best, least = seen, seen.confidence
+            if best and best.confidence >= _SURE:
+                break
+            least = max(least, _SURE)
+        return best
 
-    def _measure(
-        self, frame: Frame, region: Region, least: float | None = None
-    ) -> _Sighting | None:
+    def _measure(self, frame: Frame, region: Region, least: float = 0.5) -> _Sighting | None:
         side = self._network.width
         points, confidence, rightness, _ = self._network(crop(frame, region, side))
-        if confidence[0] < (least or self._least):
+        if confidence[0] < least:
             return None
         # The network gives depth at 0.4 of the scale of x and y.
         landmarks = region.place(points.reshape(21, 3) / (1, 1, 0.4), side)
         angle = _upright(landmarks[WRIST], (landmarks[5] + 2 * landmarks[9] + landmarks[13]) / 4)
         following = Region.around(landmarks[_STEADY_JOINTS], angle).grown(2, down=-0.1)
-        return _Sighting(landmarks, following, float(confidence[0]), float(rightness[0]))
+        colors = _colors_under(frame, landmarks)
+        return _Sighting(landmarks, following, float(confidence[0]), float(rightness[0]), colors)
+
+
+def _holds(track: Track[_Sighting], palm: Region) -> bool:
+    middle = track.sighting.landmarks[[WRIST, 5, 9, 17], :2].mean(axis=0)
+    return math.dist(middle, palm[:2]) < 0.45 * palm.size
+
+
+def _colors_under(frame: Frame, landmarks: Floats) -> Pixels:
+    return colors_at(frame, landmarks[None, :, :2].astype(np.float32)).astype(int)
+
+
+def _is_still_there(frame: Frame, lost: Track[_Sighting]) -> bool:
+    """The network can lose a hand that rests on a face. Its pixels say that it has not moved."""
+    change = np.abs(_colors_under(frame, lost.sighting.landmarks) - lost.sighting.colors)
+    return lost.unseen < _MISSED_SECONDS or int((change.max(axis=2) > 10).sum()) < 5
 
 
 def _upright(wrist: Floats, knuckle: Floats) -> float:

@@ -1,5 +1,6 @@
 """The mask of people, from MediaPipe's selfie segmentation, held steady from frame to frame."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -9,7 +10,7 @@ from arfx.geometry import Pixels
 from arfx.media.frame import Frame
 from arfx.models import store
 from arfx.models.network import Network
-from arfx.scene import Mask
+from arfx.scene import Face, Mask
 from arfx.tracking.region import sample
 
 _STEADY_SECONDS = 0.25
@@ -24,8 +25,9 @@ class PersonFinder:
 
     def reset(self) -> None:
         self._last: tuple[Pixels, Pixels] | None = None
+        self._people: Pixels | None = None
 
-    def find(self, frame: Frame, elapsed: float) -> Mask:
+    def find(self, frame: Frame, faces: Sequence[Face], elapsed: float) -> Mask:
         wide = frame.width > 1.2 * frame.height
         network = self._network(store.SELFIE_WIDE if wide else store.SELFIE_SQUARE)
         size = network.width, network.height
@@ -33,7 +35,7 @@ class PersonFinder:
         picture = sample(frame, to_frame, size)
         chance = network(picture)[0][..., 0]
         gray = cv2.blur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (3, 3))
-        if self._last is not None and self._last[0].shape == chance.shape:
+        if self._last is not None:
             last_chance, last_gray = self._last
             change = cv2.blur(cv2.absdiff(gray, last_gray), (7, 7))
             rate = ((change - _NOISE) / (_MOTION - _NOISE)).clip(elapsed / _STEADY_SECONDS, 1)
@@ -41,4 +43,26 @@ class PersonFinder:
             # The picture is remembered as the mask is, so that slow motion adds up.
             gray = last_gray + (gray - last_gray) * rate
         self._last = chance, gray
-        return Mask(cv2.convertScaleAbs(chance, alpha=255), to_frame)
+        noses = [face.landmarks[1, :2] / np.diag(to_frame) for face in faces]
+        return Mask(self._people_only(cv2.convertScaleAbs(chance, alpha=255), noses), to_frame)
+
+    def _people_only(self, values: Pixels, noses: Sequence[Pixels]) -> Pixels:
+        """Without the patches of furniture that the network takes for people, which would show."""
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((values > 40).view(np.uint8))
+        kept = np.zeros(values.shape, bool)
+        for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 20) + 1:
+            patch = labels == label
+            sure = patch & (values > 240)
+            rows, columns = patch.shape
+            has_face = any(
+                patch[int(np.clip(y, 0, rows - 1)), int(np.clip(x, 0, columns - 1))]
+                for x, y in noses
+            )
+            # Someone who has turned away is still there, and an arm may come in from the side.
+            stayed = self._people is not None and np.count_nonzero(sure & self._people) > 50
+            solid = np.count_nonzero(sure) / stats[label, cv2.CC_STAT_AREA]
+            reaches_in = patch[-1].any() or patch[:, [0, -1]].any()
+            if has_face or stayed or (reaches_in and solid > (0.25 if noses else 0.7)):
+                kept |= patch
+        self._people = kept
+        return cv2.bitwise_and(values, cv2.dilate(kept * np.uint8(255), np.ones((5, 5), np.uint8)))

@@ -1,5 +1,6 @@
-"""A hand's outline, fleshed out from its landmarks."""
+"""The outline of hands: fleshed out from their landmarks, then moved to the picture's edges."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
@@ -8,23 +9,43 @@ import numpy as np
 from arfx.geometry import Floats, Pixels, transform
 from arfx.gestures import FINGERS, KNUCKLES, WRIST, palm_length
 
-# Widths in palm lengths, bone by bone from the base. They are a little over life size, to
-# allow for the landmarks' error: paint on a finger shows more than a gap beside it does.
+# Widths in palm lengths, bone by bone from the base, a little over life size.
 _THUMB = (0.38, 0.33, 0.3)
 _FINGER = (0.3, 0.27, 0.25)
-_FOREARM = 0.62
+_FOREARM = 0.6
+# As shares of those widths: what is hand for sure, and what might be.
+_SURE, _POSSIBLE = 0.3, 1.5
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed point
 
 
-def draw_hand(picture: Pixels, to_frame: Floats, landmarks: Floats) -> None:
-    """Fill a hand on a picture that `to_frame` (2x3, a similarity) lays on the frame."""
+def flesh_out(side: int, to_frame: Floats, hands: Sequence[Floats], width: float = 1) -> Pixels:
+    """255 on the hands, in a square picture that `to_frame` (2x3) lays on the frame."""
+    picture = np.zeros((side, side), np.uint8)
     from_frame: Pixels = cv2.invertAffineTransform(to_frame)
-    palm = palm_length(landmarks) * float(np.hypot(*from_frame[0, :2]))
-    points = np.rint((transform(from_frame, landmarks[:, :2]) - 0.5) * (1 << _SHIFT))
-    points = points.astype(np.int32)
+    for landmarks in hands:
+        palm = palm_length(landmarks) * float(np.hypot(*from_frame[0, :2]))
+        points = (transform(from_frame, landmarks[:, :2]) - 0.5) * (1 << _SHIFT)
+        _draw(picture, points.astype(np.int32), palm * width)
+    return picture
 
+
+def trace(rgb: Pixels, to_frame: Floats, hands: Sequence[Floats]) -> Pixels:
+    """255 on the hands in a square picture. Landmarks alone miss by half a finger's width."""
+    side = len(rgb)
+    sure, likely, possible = (flesh_out(side, to_frame, hands, w) for w in (_SURE, 1, _POSSIBLE))
+    basins = ((possible == 0) | sure & 2).astype(np.int32)
+    cv2.watershed(cv2.GaussianBlur(rgb, (3, 3), 0), basins)
+    basins[[0, -1]], basins[:, [0, -1]] = 1, 1  # OpenCV marks the picture's border as an edge
+    found = cv2.dilate((basins != 1) * np.uint8(255), np.ones((3, 3), np.uint8))
+    # Inside a fist the strongest edges are the creases, so the bulk of a hand is kept as drawn.
+    bulk = round(0.7 * max(map(palm_length, hands)) / float(np.hypot(*to_frame[0, :2])))
+    kernel = np.ones((min(bulk, side) | 1,) * 2, np.uint8)
+    return cv2.max(found, cv2.morphologyEx(likely, cv2.MORPH_OPEN, kernel))
+
+
+def _draw(picture: Pixels, points: Pixels, unit: float) -> None:
     def stroke(path: Pixels, width: float, closed: bool = False) -> None:
-        thickness = min(max(round(width * palm), 1), 1000)
+        thickness = min(max(round(width * unit), 1), 1000)
         cv2.polylines(picture, [path], closed, 255, thickness, cv2.LINE_8, _SHIFT)
 
     hull = cv2.convexHull(points[[WRIST, 1, 2, *KNUCKLES]])
@@ -33,6 +54,7 @@ def draw_hand(picture: Pixels, to_frame: Floats, landmarks: Floats) -> None:
     for finger, widths in zip(FINGERS, [_THUMB] + [_FINGER] * 4, strict=True):
         for bone, width in zip(pairwise(finger), widths, strict=True):
             stroke(points[list(bone)], width)
-    # The wrist can bend, so only the start of the arm is sure to be in line with the hand.
-    elbow_side = 2 * points[WRIST] - points[KNUCKLES].mean(axis=0).astype(np.int32)
-    stroke(np.array([points[WRIST], elbow_side]), _FOREARM)
+    # The wrist bends, so the arm is taken to be in line with the hand only where that is down.
+    away = points[WRIST] - points[KNUCKLES].mean(axis=0)
+    if (downness := away[1] / (np.hypot(*away) + 1)) > 0.3:
+        stroke(np.array([points[WRIST], points[WRIST] + 2 * downness * away], np.int32), _FOREARM)

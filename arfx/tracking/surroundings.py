@@ -1,8 +1,9 @@
 """Everything in a scene besides the faces' shapes: hands, people, occlusion and light."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import cycle
 
 from arfx.geometry import Floats
 from arfx.media.frame import Frame
@@ -18,7 +19,9 @@ _NEED_HANDS = {"hands", "occlusion"}
 _USUAL_STEP = 1 / 30
 _LONGEST_STEP = 1.0  # after a longer gap, nothing remembered is of use
 _SEARCH_SECONDS = 0.2  # between searches, when hands are wanted for their own sake
-_HAND_VIEW = 3.4  # the width searched for a hand on a face, in face heights
+# Views for finding a hand on a face, as a width in face heights and an angle. The detector often
+# misses such a hand in one view and finds it in the next, so searches take turns.
+_HAND_VIEWS = ((3.4, 0.0), (2.4, 0.6), (4.4, -0.6))
 
 
 @dataclass
@@ -27,6 +30,7 @@ class _Watched:
 
     occlusion: Occlusion | None = None
     meter: LightMeter = field(default_factory=LightMeter)
+    views: Iterator[tuple[float, float]] = field(default_factory=lambda: cycle(_HAND_VIEWS))
     unseen: float = 0.0
 
 
@@ -34,10 +38,11 @@ class Surroundings:
     def __init__(self) -> None:
         self._person = PersonFinder()
         self._faces: dict[int, _Watched] = {}
+        self._just_lost: list[Occlusion] = []
         self._last: Scene | None = None
         self._needs: frozenset[str] = frozenset()
         self._since_search = 0.0
-        self._searches = 0
+        self._patrols = 0
 
     @cached_property
     def _hands(self) -> HandTracker:
@@ -56,7 +61,7 @@ class Surroundings:
         if "person" in needs:
             if "person" not in running:
                 self._person.reset()
-            scene = replace(scene, person=self._person.find(frame, elapsed))
+            scene = replace(scene, person=self._person.find(frame, scene.faces, elapsed))
         if self._needs & _NEED_HANDS:
             if not running & _NEED_HANDS:
                 self._hands.reset()
@@ -68,11 +73,7 @@ class Surroundings:
             for face in scene.faces
             if "occlusion" in needs or ("light" in needs and self._faces[face.id].meter.wants_chart)
         }
-        views = self._suspect(scene, charts, elapsed) if "occlusion" in needs else []
-        if "hands" in needs:
-            views += self._patrol(frame, scene, step, busy=bool(views))
-        for view in views:
-            self._hands.search(frame, view)
+        self._search(frame, scene, charts, step)
         if "hands" in needs:
             hands, events = self._hands.report(None if scene.time is None else elapsed)
             scene = replace(scene, hands=hands, events=scene.events + events)
@@ -93,6 +94,9 @@ class Surroundings:
         return step if step > 0 else _USUAL_STEP
 
     def _remember(self, scene: Scene, elapsed: float, running: frozenset[str]) -> None:
+        self._just_lost = [
+            watched.occlusion for watched in self._faces.values() if scene.cut and watched.occlusion
+        ]
         for watched in self._faces.values():
             watched.unseen += elapsed
             if "occlusion" not in running:
@@ -107,41 +111,64 @@ class Surroundings:
                 self._faces[face.id] = _Watched()
             self._faces[face.id].unseen = 0.0
 
-    def _suspect(self, scene: Scene, charts: dict[int, Chart], elapsed: float) -> list[Region]:
+    def _search(
+        self, frame: Frame, scene: Scene, charts: dict[int, Chart], step: float | None
+    ) -> None:
+        """Run the palm detector if there is cause, or if hands are wanted and it is time."""
+        self._since_search += step or 0.0
+        views = self._suspect(scene, charts, step) if "occlusion" in self._needs else []
+        rested = not views and self._since_search >= _SEARCH_SECONDS
+        patrol = (
+            self._patrol(frame, scene) if "hands" in self._needs and (rested or not step) else []
+        )
+        if rested and not patrol and "occlusion" in self._needs and self._hands.in_doubt:
+            views = [self._next_view(face) for face in scene.faces[:1]]
+        for view in patrol + views:
+            self._hands.search(frame, view, on_face=view in views)
+            self._since_search = 0.0
+
+    def _suspect(self, scene: Scene, charts: dict[int, Chart], step: float | None) -> list[Region]:
         """Where the cheap test gives cause to look for a hand."""
         views = []
         for face in scene.faces:
             watched, chart = self._faces[face.id], charts[face.id]
-            watched.occlusion = watched.occlusion or Occlusion(chart)
-            if watched.occlusion.watch(face, chart, self._hands.recent, elapsed):
-                views.append(_hand_view(face.landmarks))
+            # A still gives no second chance, nor does a hand that rests there from the start.
+            thorough = step is None and not scene.cut
+            looks = len(_HAND_VIEWS) if thorough else 1
+            watched.occlusion = watched.occlusion or self._inherit(chart) or Occlusion(chart)
+            if watched.occlusion.watch(face, chart, self._hands.recent, step or _USUAL_STEP):
+                views += [self._next_view(face) for _ in range(looks)]
         return views
 
-    def _patrol(
-        self, frame: Frame, scene: Scene, step: float | None, *, busy: bool
-    ) -> list[Region]:
-        """Where to look for hands now. Far people's hands are too small to see in a whole frame."""
+    def _inherit(self, chart: Chart) -> Occlusion | None:
+        """A thing that covers a face all at once can pass for a cut."""
+        alike = (gone for gone in self._just_lost if gone.appearance.resembles(chart))
+        if heir := next(alike, None):
+            self._just_lost.remove(heir)
+        return heir
+
+    def _next_view(self, face: Face) -> Region:
+        return _hand_view(face.landmarks, next(self._faces[face.id].views))
+
+    def _patrol(self, frame: Frame, scene: Scene) -> list[Region]:
+        """The whole frame, in turn with the space around far people, whose hands are small."""
         whole = Region.covering(frame)
-        near = [_hand_view(face.landmarks).grown(1.5) for face in scene.faces]
+        near = [_hand_view(face.landmarks, (5.0, 0.0)) for face in scene.faces]
         views = [whole, *(view for view in near if view.size < 0.7 * whole.size)]
-        if step is None:
-            self._since_search, self._searches = 0.0, 0
-            return views if scene.time is None else views[:1]
-        self._since_search += step
-        if busy or self._since_search < _SEARCH_SECONDS:
-            return []
-        self._since_search = 0.0
-        self._searches += 1
-        return [views[self._searches % len(views)]]
+        if scene.time is None:
+            return views
+        self._patrols += 1
+        return [views[(self._patrols - 1) % len(views)]]
 
     def _fill(self, frame: Frame, face: Face, chart: Chart | None, elapsed: float) -> Face:
         watched = self._faces[face.id]
         if "occlusion" in self._needs and watched.occlusion and chart:
-            face = replace(face, occlusion=watched.occlusion.mask(face, chart, self._hands.recent))
+            mask = watched.occlusion.mask(frame, face, chart, self._hands.recent)
+            face = replace(face, occlusion=mask)
         if "light" in self._needs:
             face = replace(face, light=watched.meter.read(frame, face, chart, elapsed))
         return face
 
 
-def _hand_view(landmarks: Floats) -> Region:
-    return Region.around(landmarks).grown(_HAND_VIEW, down=0.25)
+def _hand_view(landmarks: Floats, view: tuple[float, float]) -> Region:
+    return Region.around(landmarks).grown(view[0], down=0.25)._replace(angle=view[1])

@@ -1,0 +1,41 @@
+"""When the cheap test's findings are worth a search for hands."""
+
+from arfx.tracking.appearance import Verdict
+
+# A search for hands costs half a frame's budget. Several may come in a row, and then no more than
+# keeps them out of the slowest hundredth of frames.
+_SEARCHES_IN_A_ROW = 10
+_SECONDS_A_SEARCH = 4.0
+_LEAST_STIRRED = 28
+_LEAST_DRIFTED = 60
+# A hand in motion is blurred, so after good cause there are looks at these times.
+_LOOKS = (0.0, 0.03, 0.1, 0.4)
+
+
+class Alarm:
+    def __init__(self) -> None:
+        self._usual_stir = 0.0
+        self._allowance = _SEARCHES_IN_A_ROW + 1.0
+        self._since_search = 0.0
+        self._looks = [0.0]  # seconds until each; a hand may be there from the start
+
+    def insist(self) -> None:
+        self._looks = list(_LOOKS)
+
+    def rings(self, verdict: Verdict, elapsed: float) -> bool:
+        self._allowance = min(self._allowance + elapsed / _SECONDS_A_SEARCH, _SEARCHES_IN_A_ROW)
+        self._since_search += elapsed
+        # Noisy footage stirs all the time.
+        stir = verdict.stirred / (_LEAST_STIRRED + 2 * self._usual_stir)
+        self._usual_stir += (verdict.stirred - self._usual_stir) * min(elapsed / 2, 1)
+        if stir > 2:
+            self.insist()
+        due = stir > 1 or any(look <= 0 for look in self._looks)
+        # Expressions drift too, so drift may spend only the top of the allowance.
+        spare = self._allowance > _SEARCHES_IN_A_ROW - 2 and self._since_search > 0.5
+        ringing = (due and self._allowance >= 1) or (spare and verdict.drifted > _LEAST_DRIFTED)
+        if ringing:
+            self._allowance -= 1
+            self._since_search = 0.0
+        self._looks = [look - elapsed for look in self._looks if look > 0 or not ringing]
+        return ringing
