@@ -70,7 +70,13 @@ def plot(history: Iterable[Scene], now: float) -> Pixels:
             for event in scene.events:
                 if event.name in events:
                     cv2.line(panel, (round(x), top), (round(x), bottom + 4), GRID, 2)
-                    write(panel, event.name, round(x) - 16, bottom + 17, TEXT)
+                    write(
+                        panel,
+                        event.name,
+                        min(round(x) - 16, right - 8 * len(event.name)),
+                        bottom + 17,
+                        TEXT,
+                    )
         for number, (label, read) in enumerate(lines.items()):
             write(panel, label, left + 170 * number, top - 8, COLORS[number])
             points = [(x, bottom - read(s.faces[0]) * (bottom - top)) for x, s in placed if s.faces]
@@ -90,7 +96,7 @@ def main(clip: Path, out: Path, calibration: Path | None, overwrite: bool) -> No
         check_output(out, overwrite=overwrite, inputs=[clip])
         with (
             Tracker(max_faces=1, calibration=calibration) as tracker,
-            VideoWriter(out, open_source(clip).rate, overwrite=overwrite) as writer,
+            VideoWriter(out, rate=open_source(clip).rate, overwrite=overwrite) as writer,
             closing(read_frames(clip)) as frames,
         ):
             for frame in frames:

@@ -15,14 +15,17 @@ class _Switch:
     high: float
     hold: float = 0.0
     on: bool = False
-    _held: float = 0.0
+    _held: float | None = None
 
     def flips(self, value: float, elapsed: float) -> bool:
-        self._held = self._held + elapsed if value > self.high else 0.0
-        if value < self.low if self.on else self._held > self.hold:
-            self.on = not self.on
-            return True
-        return False
+        was_on = self.on
+        if value > self.high:
+            self._held = 0.0 if self._held is None else self._held + elapsed
+            self.on = was_on or self._held >= self.hold
+        else:
+            self._held = None
+            self.on = was_on and value >= self.low
+        return self.on != was_on
 
     def starts(self, value: float, elapsed: float) -> bool:
         return self.flips(value, elapsed) and self.on
@@ -33,12 +36,12 @@ class FaceEvents:
         self._blink = _Switch(0.4, 0.75)
         # Lids seldom move quite together, so one shut eye is a wink only if it lasts.
         self._winks: dict[Side, _Switch] = {
-            "left": _Switch(0.3, 0.75, hold=0.11),
-            "right": _Switch(0.3, 0.75, hold=0.11),
+            "left": _Switch(0.3, 0.75, hold=0.09),
+            "right": _Switch(0.3, 0.75, hold=0.09),
         }
         self._mouth = _Switch(0.12, 0.3)
-        self._smile = _Switch(0.25, 0.55, hold=0.09)
-        self._brows = _Switch(0.25, 0.6, hold=0.09)
+        self._smile = _Switch(0.25, 0.55, hold=0.06)
+        self._brows = _Switch(0.25, 0.6, hold=0.06)
 
     def update(self, face: Face, elapsed: float) -> Iterator[Event]:
         mouth_open, left, right, smile = face.signals

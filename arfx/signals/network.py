@@ -22,9 +22,10 @@ SCORES = slice(0, len(BLENDSHAPES))
 LEVELS = slice(SCORES.stop, SCORES.stop + len(LEVEL_NAMES))
 
 # Some levels are lengths, as shares of these: centimetres on a face of the canonical size.
-# eyeBlink and browDown count down from them.
+# eyeBlink, browDown and mouthPucker count down from them.
 WIDEST_EYE = 1.6
-WIDEST_MOUTH = 4.0
+WIDEST_GAP = 4.0  # between the lips
+WIDEST_MOUTH = 7.0
 HIGHEST_BROW = 4.5  # above the corners of the eye
 FURTHEST_LOOK = 0.6  # of the iris from the middle of the eye
 

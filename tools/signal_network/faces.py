@@ -28,15 +28,15 @@ class FaceGenerator:
 
     def generate(self) -> Faces:
         rng, measured = self._rng, self._measured
-        rest = _with_lips_apart(measured["rest"], np.array(0.0))
+        rest = with_lips_apart(measured["rest"], np.array(0.0))
         expression, amounts, real_mouth = self._expression()
         own_aperture = rng.uniform(0.55, 1.25, self._count)
 
-        shape = _with_lids(rest + self._identity(), own_aperture[:, None] + self._normal(2) * 0.05)
-        shape = _with_lips_apart(shape, rng.exponential(0.04, self._count)) + expression
+        shape = with_lids(rest + self._identity(), own_aperture[:, None] + self._normal(2) * 0.05)
+        shape = with_lips_apart(shape, rng.exponential(0.04, self._count)) + expression
         shape += np.tensordot(self._noise(60, 1.0), measured["wobble"], 1) * _WOBBLES
         shape = _with_eyes_closing(shape, self._openness())
-        shape = _with_lips_apart(shape, mesh.lip_gap(shape).clip(0))
+        shape = with_lips_apart(shape, mesh.lip_gap(shape).clip(0))
 
         ours = self._photograph(shape)
         theirs = ours + ours @ measured["gap_slope"] + measured["gap_offset"]
@@ -69,7 +69,8 @@ class FaceGenerator:
 
     def _expression(self) -> tuple[Floats, dict[str, Floats], Floats]:
         rng, count = self._rng, self._count
-        movements, amounts = {}, {}
+        movements: dict[str, Floats] = {}
+        amounts: dict[str, Floats] = {}
         for name, (share, movement) in rig.EXPRESSIONS.items():
             movements[name], amounts[name] = movement, self._chance(share) * rng.random(count)
         for stem, (share, left) in rig.PAIRED_EXPRESSIONS.items():
@@ -95,7 +96,8 @@ class FaceGenerator:
         closing = self._chance(0.3) * self._rng.uniform(0, 1.15, self._count)
         each = closing[:, None] * (1 + 0.08 * self._normal(2))
         each[:, 0] *= 1 - self._chance(0.25) * self._rng.random(self._count) ** 0.5
-        return 1 - self._rng.permuted(each, axis=1).clip(0, 1.02)
+        closed: Floats = self._rng.permuted(each, axis=1)
+        return 1 - closed.clip(0, 1.02)
 
     def _photograph(self, faces: Floats) -> Floats:
         wide = 1 + self._chance(0.3)
@@ -118,7 +120,7 @@ _WOBBLES = np.ones((len(mesh.CANONICAL), 1))
 _WOBBLES[np.concatenate([*mesh.EYE.values(), *mesh.BROW.values()])] = 0.5
 
 
-def _with_lids(faces: Floats, apertures: Floats, upper_share: float = 0.65) -> Floats:
+def with_lids(faces: Floats, apertures: Floats, upper_share: float = 0.65) -> Floats:
     faces = faces.copy()
     for side, wanted in zip(mesh.SIDES, apertures.T, strict=True):
         upper, lower = mesh.UPPER_LID[side], mesh.LOWER_LID[side]
@@ -131,13 +133,13 @@ def _with_lids(faces: Floats, apertures: Floats, upper_share: float = 0.65) -> F
 
 def _with_eyes_closing(faces: Floats, openness: Floats) -> Floats:
     apertures = np.stack([mesh.aperture(faces, side) for side in mesh.SIDES], axis=-1)
-    faces = _with_lids(faces, apertures.clip(0.1) * openness, upper_share=0.85)
+    faces = with_lids(faces, apertures.clip(0.1) * openness, upper_share=0.85)
     for side, amount in zip(mesh.SIDES, openness.T, strict=True):
         faces[:, mesh.IRIS[side], 1] -= 0.2 * (1 - amount[:, None])
     return faces
 
 
-def _with_lips_apart(faces: Floats, gap: Floats) -> Floats:
+def with_lips_apart(faces: Floats, gap: Floats) -> Floats:
     amount = (gap - mesh.lip_gap(faces)) / mesh.lip_gap(rig.PART_LIPS)
     parted: Floats = faces + amount[..., None, None] * rig.PART_LIPS
     return parted

@@ -75,4 +75,4 @@ def _altered(picture: Pixels, rng: np.random.Generator) -> Pixels:
     )
     picture = cv2.GaussianBlur(picture, (0, 0), 0.1 + rng.exponential(0.5))
     tones = (255 * np.linspace(0, 1, 256) ** rng.lognormal(0, 0.3)).astype(np.uint8)
-    return np.ascontiguousarray(tones[picture[:, :: rng.choice([1, -1])]])
+    return cv2.LUT(picture[:, :: rng.choice([1, -1])], tones)

@@ -9,6 +9,7 @@ from arfx.signals.network import (
     HIGHEST_BROW,
     LEVEL_NAMES,
     WIDEST_EYE,
+    WIDEST_GAP,
     WIDEST_MOUTH,
 )
 from tools.signal_network import mesh
@@ -22,13 +23,15 @@ def label(faces: Faces, taught: Floats) -> Floats:
     """A row of scores and levels for each face, given the teacher's scores."""
     scores = dict(zip(BLENDSHAPES, taught.T, strict=True))
     levels = scores | _drawn(faces, scores) | _looks(faces.amounts) | _lengths(faces.shape)
+    for name in "mouthDimpleLeft", "mouthDimpleRight":  # the teacher sees dimples in an open mouth
+        levels[name] = scores[name] * (1 - 2 * levels["lipGap"]).clip(0)
     scores |= _derived(scores)
     levels |= _derived(levels | {name: scores[name] for name in ("browDownLeft", "browDownRight")})
     return np.column_stack([*scores.values(), *(levels[name] for name in LEVEL_NAMES)]).clip(0, 1)
 
 
 def _drawn(faces: Faces, scores: dict[str, Floats]) -> dict[str, Floats]:
-    """The rig's own amounts: the teacher reads full lips as puckered and hardly sees a frown."""
+    """The rig's own amounts: the teacher hardly sees a frown or a jaw moved aside."""
     return {
         name: np.maximum(amount, scores[name] * faces.real_mouth)
         for name, amount in faces.amounts.items()
@@ -47,7 +50,11 @@ def _looks(amounts: dict[str, Floats]) -> dict[str, Floats]:
 
 def _lengths(shape: Floats) -> dict[str, Floats]:
     """Lengths grow evenly with an expression, so an offset and a gain fit them to anyone."""
-    levels = {"lipGap": mesh.lip_gap(shape) / WIDEST_MOUTH, "browInnerUp": np.zeros(len(shape))}
+    levels = {
+        "lipGap": mesh.lip_gap(shape) / WIDEST_GAP,
+        "mouthPucker": 1 - mesh.mouth_width(shape) / WIDEST_MOUTH,
+        "browInnerUp": np.zeros(len(shape)),
+    }
     for side in mesh.SIDES:
         openness = mesh.aperture(shape, side) / WIDEST_EYE
         inner, arch = np.divide(mesh.brow_heights(shape, side), HIGHEST_BROW)

@@ -72,7 +72,7 @@ def shape_statistics(teacher: Teacher, rng: np.random.Generator) -> dict[str, An
         "rest": np.mean(rests, axis=0),
         "by_yaw": by_yaw,
         "mouth_shapes": shapes,
-        "wobble": spread(change - shapes[nearest.ravel()], 60),
+        "wobble": spread(change - shapes[nearest.ravel().astype(int)], 60),
     }
 
 

@@ -25,7 +25,7 @@ def _canonical_face() -> Floats:
     for side in SIDES:
         eye = canonical.UPPER_LID[side] + canonical.LOWER_LID[side]
         face[canonical.IRIS[side]] = face[eye].mean(axis=0) + rim
-    return face[POINTS]
+    return face.take(POINTS, axis=0)
 
 
 CANONICAL = _canonical_face()
@@ -67,18 +67,23 @@ def view(faces: Floats) -> Floats:
 
 def aperture(faces: Floats, side: str) -> Floats:
     """The height between the lids, over the middle of the eye."""
-    heights: Floats = faces[..., UPPER_LID[side][3:6], 1] - faces[..., LOWER_LID[side][3:6], 1]
-    return heights.mean(axis=-1)
+    return _offset(faces, UPPER_LID[side][3:6], LOWER_LID[side][3:6])
 
 
 def lip_gap(faces: Floats) -> Floats:
-    heights: Floats = faces[..., INNER_UPPER[4:7], 1] - faces[..., INNER_LOWER[4:7], 1]
-    return heights.mean(axis=-1)
+    return _offset(faces, INNER_UPPER[4:7], INNER_LOWER[4:7])
+
+
+def mouth_width(faces: Floats) -> Floats:
+    return _offset(faces, rows([291]), rows([61]), axis=0)
 
 
 def brow_heights(faces: Floats, side: str) -> tuple[Floats, Floats]:
     """Of the brow's inner end and of its arch, above the corners of the eye."""
-    heights = (
-        faces[..., BROW[side], 1] - faces[..., UPPER_LID[side][[0, -1]], 1].mean(-1)[..., None]
-    )
-    return heights[..., [4, 9]].mean(axis=-1), heights[..., [1, 2]].mean(axis=-1)
+    brow, corners = BROW[side], UPPER_LID[side][[0, -1]]
+    return _offset(faces, brow[[4, 9]], corners), _offset(faces, brow[[1, 2]], corners)
+
+
+def _offset(faces: Floats, these: Ints, those: Ints, axis: int = 1) -> Floats:
+    offset: Floats = faces[..., these, axis].mean(-1) - faces[..., those, axis].mean(-1)
+    return offset

@@ -51,8 +51,8 @@ def train(teacher: Teacher, faces: int, epochs: int, seed: int) -> Network:
 
 @click.command(help=__doc__)
 @click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--faces", default=240_000, show_default=True)
-@click.option("--epochs", default=36, show_default=True)
+@click.option("--faces", default=300_000, show_default=True)
+@click.option("--epochs", default=48, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--out", default=WEIGHTS, type=click.Path(dir_okay=False, path_type=Path))
 def main(bundle: Path, faces: int, epochs: int, seed: int, out: Path) -> None:

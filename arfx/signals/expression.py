@@ -1,0 +1,89 @@
+"""From the network's outputs to one person's calibrated values, frame after frame."""
+
+import math
+from dataclasses import replace
+
+from arfx.geometry import Floats
+from arfx.scene import Face, Gaze, Signals
+from arfx.signals.calibration import Calibrator, Ranges, turn
+from arfx.signals.channels import BLINKS, LOOKS, SMILES, run
+from arfx.signals.names import BLENDSHAPES, INDEX
+from arfx.signals.network import LEVELS, LIP_GAP, SCORES, bundled_network
+
+LEARNING_INTERVAL = 0.12  # seconds; every frame would cost time and teach no more
+FULL_LOOK = 0.5  # radians, when an eyeLook channel reads 1
+
+# Between these turns the far eye, which the nose begins to hide, comes to copy the near one.
+FAR_EYE_DOUBTFUL, FAR_EYE_HIDDEN = math.radians(20), math.radians(32)
+
+_LIDS = [run(name).start for name in ("eyeBlink", "eyeSquint", "eyeWide")]
+_BROWS = run("browDown", "browOuterUp")
+_UPPER_LIP, _LOWER_LIP = run("mouthUpperUp"), run("mouthLowerDown")
+_JAW, _CLOSE = INDEX["jawOpen"], INDEX["mouthClose"]
+
+
+class Expression:
+    def __init__(self) -> None:
+        self._calibrator = Calibrator()
+        self._learnt = self._calibrator.ranges()
+        self._since_learning = 0.0
+        self._before: Floats | None = None
+
+    def read(self, face: Face, elapsed: float, fixed: Ranges | None) -> Face:
+        """Without `fixed` ranges, it uses and improves its own."""
+        outputs, turned = bundled_network()(face.landmarks), turn(face)
+        values = (fixed or self._learnt).apply(outputs[LEVELS])
+        _lean_on_near_eye(values, turned)
+        self._wait_out_blink(values)
+        self._since_learning += elapsed
+        if not fixed and self._since_learning >= LEARNING_INTERVAL:
+            self._calibrator.learn(outputs[LEVELS], turned, LEARNING_INTERVAL)
+            self._learnt, self._since_learning = self._calibrator.ranges(), 0.0
+        return _filled(face, outputs[SCORES].tolist(), values.tolist())
+
+    def _wait_out_blink(self, values: Floats) -> None:
+        """A blink drags the tracked brows and irises about, so they hold until the eyes open."""
+        shut = min(values[BLINKS].tolist())
+        if shut > 0.05 and self._before is not None:
+            for part in _BROWS, LOOKS:
+                values[part] += (self._before[part] - values[part]) * min(1.5 * shut, 1)
+        self._before = values
+
+
+def _lean_on_near_eye(values: Floats, turned: float) -> None:
+    share = min((abs(turned) - FAR_EYE_DOUBTFUL) / (FAR_EYE_HIDDEN - FAR_EYE_DOUBTFUL), 1)
+    if share > 0:
+        for left in _LIDS:
+            far, near = (left, left + 1) if turned > 0 else (left + 1, left)
+            values[far] += share * (values[near] - values[far])
+
+
+def _part_lips(values: list[float], smile: float) -> None:
+    """Make the jaw and the lips add up to the gap that is seen, so an avatar's mouth matches."""
+    values[_JAW] = min(values[_JAW], 1.2 * values[LIP_GAP])
+    values[_CLOSE] = min(values[_CLOSE], values[_JAW])  # alone, it pushes one lip through the other
+    gap = values[LIP_GAP] - values[_JAW]
+    if gap > 0:
+        # Both lips at 1 part by half of a wide mouth. A smile lifts mainly the upper one.
+        for lip, share in (_UPPER_LIP, 1.2 + smile), (_LOWER_LIP, 2.8 - smile):
+            values[lip] = [max(value, min(gap * share, 1.0)) for value in values[lip]]
+
+
+def _gaze(looks: list[float]) -> Gaze:
+    down_left, down_right, in_left, in_right, out_left, out_right, up_left, up_right = looks
+    return Gaze(
+        FULL_LOOK * (out_left + in_right - in_left - out_right) / 2,
+        FULL_LOOK * (up_left + up_right - down_left - down_right) / 2,
+    )
+
+
+def _filled(face: Face, scores: list[float], values: list[float]) -> Face:
+    (shut_left, shut_right), smile = values[BLINKS], sum(values[SMILES]) / 2
+    _part_lips(values, smile)
+    return replace(
+        face,
+        blendshapes=dict(zip(BLENDSHAPES, scores, strict=True)),
+        calibrated=dict(zip(BLENDSHAPES, values[:LIP_GAP], strict=True)),
+        signals=Signals(values[LIP_GAP], 1 - shut_left, 1 - shut_right, smile),
+        gaze=_gaze(values[LOOKS]),
+    )
