@@ -11,16 +11,16 @@ from arfx.errors import ArfxError
 from arfx.geometry import Pixels
 from arfx.media.frame import Frame
 from arfx.plugin.effect import Effect
+from arfx.plugin.layer_tables import OVERLAY_STAGES, STAGES
 from arfx.plugin.loader import blaming
 from arfx.plugin.look import EffectLike, gather
-from arfx.plugin.manifest import OVERLAY_STAGES, STAGES
 from arfx.plugin.slot import Slot
 from arfx.render.canvas import Canvas
 from arfx.render.painting import Matte, Painting
 from arfx.scene import Scene
 from arfx.tracking.tracker import Tracker
 
-COVER = (38, 40, 46)  # shown in place of a picture that a failed effect was hiding
+COVER = (38, 40, 46)  # shown in place of a picture that an effect should hide and cannot
 
 
 class Pipeline:
@@ -38,7 +38,7 @@ class Pipeline:
         overlay_only: bool = False,
         on_error: Callable[[ArfxError], None] | None = None,
     ) -> None:
-        self.effects: list[Slot] = []  # in the order they run
+        self.effects: list[Slot] = []
         self.timings: dict[str, float] = {}  # seconds that each step of the last frame took
         self._tracker, self._owns_tracker = tracker, tracker is None
         self._overlay_only, self._on_error = overlay_only, on_error
@@ -71,33 +71,58 @@ class Pipeline:
         """Draw a tracked scene. `frame` is never changed, and is returned if nothing was drawn."""
         if self._closed:
             raise ArfxError("this pipeline is closed")
-        self.timings = {}
+        self.timings = dict.fromkeys((slot.name for slot in self.effects), 0.0)
+        steps = sorted(((slot, part) for slot in self.effects for part in slot.parts), key=_order)
         with self._canvas.current():
             painting = (Matte if self._overlay_only else Painting)(self._canvas, frame)
-            for slot in self.effects:
+            for slot, part in steps:
                 started = perf_counter()
                 if (view := slot.spec.view(scene)) is not None:
-                    scene = self._run(slot, painting, scene, view)
-                self.timings[slot.name] = perf_counter() - started
+                    scene = self._run(slot, part, painting, scene, view)
+                self.timings[slot.name] += perf_counter() - started
             started = perf_counter()
             result = painting.alone() if isinstance(painting, Matte) else painting.result()
             self.timings["composite"] = perf_counter() - started
         return result
 
-    def _run(self, slot: Slot, painting: Painting, scene: Scene, view: Scene) -> Scene:
-        if slot.error is None:
+    def _run(
+        self, slot: Slot, part: Effect, painting: Painting, scene: Scene, view: Scene
+    ) -> Scene:
+        # A disguise with no code of its own cannot deal with losing the face.
+        lost = part.hides and part.stage in OVERLAY_STAGES and not view.faces
+        if (
+            not slot.error
+            and part in slot.parts
+            and not (lost and not slot.package.manifest.python)
+        ):
             try:
                 with blaming(slot.package):
-                    return _apply(slot, painting, scene, view)
+                    return _apply(slot, part, painting, scene, view)
             except ArfxError as error:
                 if self._on_error is None:
                     raise
-                slot.error = error
+                slot.fail(error)
                 self._on_error(error)
-        if slot.effect.hides:
+        if part.hides or slot.hides:
             painting.replace(painting.result().filled(COVER))
             return replace(scene, faces=(), hands=())
         return scene
+
+    def reload_changed(self) -> list[str]:
+        """Load again the effects whose files were saved, and return their names.
+
+        After a mistake the last good version runs on, and the error is raised or told once.
+        """
+        reloaded = []
+        for slot in self.effects:
+            try:
+                if slot.reload_if_changed():
+                    reloaded.append(slot.name)
+            except ArfxError as error:
+                if self._on_error is None:
+                    raise
+                self._on_error(error)
+        return reloaded
 
     def set_effects(self, effects: Iterable[EffectLike] | EffectLike) -> None:
         """Effects that stay as they are keep running. On an error nothing changes."""
@@ -105,7 +130,7 @@ class Pipeline:
         try:
             for spec in gather(effects).effects:
                 package = spec.package()
-                if self._overlay_only and package.manifest.stage not in OVERLAY_STAGES:
+                if self._overlay_only and not package.stages.issubset(OVERLAY_STAGES):
                     raise ArfxError(f"{package.name} changes the whole picture: it is no overlay")
                 spec = replace(spec, params=package.parse(spec.params))
                 if kept := next((s for s in spare if s.spec == spec and not s.error), None):
@@ -115,7 +140,7 @@ class Pipeline:
             spare = [slot for slot in slots if slot not in self.effects]
             raise
         else:
-            self.effects = sorted(slots, key=_order)
+            self.effects = slots
         finally:
             for slot in spare:
                 slot.close()
@@ -127,11 +152,11 @@ class Pipeline:
 
     @property
     def hides(self) -> bool:
-        return any(slot.effect.hides for slot in self.effects)
+        return any(slot.hides for slot in self.effects)
 
     @property
     def shows_camera(self) -> bool:
-        return all(slot.effect.shows_camera for slot in self.effects)
+        return all(slot.shows_camera for slot in self.effects)
 
     def close(self) -> None:
         if self._closed:
@@ -151,13 +176,14 @@ class Pipeline:
         self.close()
 
 
-def _order(slot: Slot) -> tuple[int, bool]:
+def _order(step: tuple[Slot, Effect]) -> tuple[int, bool]:
     """Within a stage a disguise goes first, so that a hat sits on it."""
-    return STAGES.index(slot.package.manifest.stage), not slot.effect.hides
+    _, part = step
+    return STAGES.index(part.stage), not part.hides
 
 
-def _apply(slot: Slot, painting: Painting, scene: Scene, view: Scene) -> Scene:
-    effect = slot.effect
+def _apply(slot: Slot, effect: Effect, painting: Painting, scene: Scene, view: Scene) -> Scene:
+    effect.advance(view)
     for event in view.events:
         effect.on_event(event)
     if type(effect).process is not Effect.process:
@@ -167,7 +193,14 @@ def _apply(slot: Slot, painting: Painting, scene: Scene, view: Scene) -> Scene:
             unseen = [face for face in scene.faces if all(face is not f for f in view.faces)]
             scene = replace(moved, faces=(*moved.faces, *unseen * effect.shows_camera))
             view = moved
-    masks = [face.occlusion for face in view.faces if face.occlusion] if slot.occluded else []
-    painting.next_overlay(masks)
+    # Overlays share one trip to the frame. The other stages each read all that came before.
+    if not (overlay := effect.stage in OVERLAY_STAGES):
+        painting.result()
+    masks = [face.occlusion for face in view.faces if face.occlusion]
+    painting.next_overlay(masks if overlay and slot.occluded else [])
     effect.draw(effect.canvas, view)
+    if effect.hides or not overlay:
+        painting.result()  # or a later effect could read the face from under the disguise
+    if view.faces:
+        slot.drew_a_face()
     return scene

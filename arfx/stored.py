@@ -32,10 +32,6 @@ def read_toml(path: Path, kind: type[Record], *, newest_version: int | None = No
             raise ArfxError(f"{path}: its first line must be `version = {newest_version}`")
         if version > newest_version:
             raise ArfxError(f"{path}: version {version} needs a newer arfx than this one")
-    return convert(table, kind, str(path))
-
-
-def convert(table: Any, kind: type[Record], where: str) -> Record:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
@@ -43,7 +39,24 @@ def convert(table: Any, kind: type[Record], where: str) -> Record:
         if wrong := re.search(r"no key `(.*?)`|Invalid (?:enum )?value '(.*?)'", message):
             known = set(_words(msgspec.json.schema(kind), keys=wrong[1] is not None))
             message += f". {suggest(wrong[1] or wrong[2] or '', known - {wrong[1], wrong[2]})}"
-        raise ArfxError(f"{where}: {message}") from None
+        raise ArfxError(f"{_place_of_fault(path, message)}: {message}") from None
+
+
+def place_of(path: Path, key: str, header: str = "", index: int = 0) -> str:
+    """`path:line` of a key, under the index-th such header; just the path if that is unclear."""
+    lines = list(enumerate(path.read_text("utf-8-sig").splitlines(), 1))
+    if starts := [number for number, line in lines if header and line.startswith(header)][index:]:
+        lines = lines[starts[0] :]
+    pattern = re.compile(rf"(^|[\s{{,.\[]){re.escape(key)}\s*[=.\]]")
+    found = [number for number, line in lines if pattern.search(line.partition("#")[0])]
+    return f"{path}:{found[0]}" if len(found) == 1 or (found and starts) else str(path)
+
+
+def _place_of_fault(path: Path, message: str) -> str:
+    key = re.search(r"no key `(.*?)`|(\w+)(?:\[\d+\])?`(?:$|\.)", message)
+    table = re.search(r"at `(\w+)\[(\d+)\]", message)
+    under = (f"[[{table[1]}]]", int(table[2])) if table else ("", 0)
+    return place_of(path, key[1] or key[2] or "", *under) if key else str(path)
 
 
 def _words(schema: Any, *, keys: bool) -> Iterator[str]:

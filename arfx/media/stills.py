@@ -79,12 +79,12 @@ class _UnknownFormat(ArfxError):
 
 
 @contextmanager
-def open_picture(path: Path) -> Iterator[Image.Image]:
+def open_picture(path: Path, *, gif: bool = False) -> Iterator[Image.Image]:
     """Only the header is read. Faults in the block are reported as the file's."""
     with path.open("rb") as file:
         try:
             with warnings.catch_warnings(action="ignore"):
-                image = Image.open(file, formats=_READ)
+                image = Image.open(file, formats=_READ + ["GIF"] * gif)
             check_size(path, *image.size)
             yield image
         except UnidentifiedImageError as error:

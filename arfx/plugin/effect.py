@@ -1,16 +1,21 @@
 """The class that a Python effect extends."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from arfx.media.frame import Frame
+from arfx.plugin.follow import Progress
 from arfx.plugin.manifest import Package
 from arfx.plugin.params import glsl_declarations, uniform_value
 from arfx.render.canvas import Canvas
 from arfx.render.shader import Shader
-from arfx.scene import Event, Face, Scene
+from arfx.scene import Event, Face, Hand, Scene
+
+State = TypeVar("State")
+_REMEMBER_SECONDS = 1.5  # a little longer than the tracker keeps an id
+_LONGEST_STEP = 0.25
 
 
 class Effect:
@@ -28,7 +33,13 @@ class Effect:
         self.package = package
         self.canvas = canvas
         self.params = SimpleNamespace(**values)
-        self.needs, self.hides = package.manifest.needs, package.manifest.hides
+        self.needs, self.hides = package.needs, package.manifest.hides
+        self.stage = package.manifest.stage
+        self.scene = Scene(*canvas.camera)  # the one being drawn
+        self.elapsed = 0.0  # seconds since the last frame; 0 on a still and after a cut
+        self._chosen = dict(values)
+        self._states: dict[Hashable, tuple[float, Any]] = {}
+        self._levels: dict[int | None, dict[str, float]] = {}
         self._shaders: list[Shader] = []
 
     def setup(self, canvas: Canvas) -> None:
@@ -45,6 +56,7 @@ class Effect:
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         """Draw an overlay in premultiplied linear light. By default, each face, far to near."""
         for face in sorted(scene.faces, key=lambda face: face.pose[2, 3]):
+            self.follow(face)
             self.draw_face(canvas, face)
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
@@ -53,16 +65,53 @@ class Effect:
     def close(self) -> None:
         """Let go of files and threads. OpenGL objects are freed for you."""
 
+    def state(self, owner: Face | Hand | None, make: Callable[[], State]) -> State:
+        """What `make()` gave when this face or hand was first seen. It ends with them, or at a
+        cut. Each class or function given as `make` has a state of its own."""
+        key = type(owner), owner and owner.id, getattr(make, "__code__", make)
+        value: State = self._states[key][1] if key in self._states else make()
+        self._states[key] = self.scene.time or 0.0, value
+        return value
+
+    def follow(self, face: Face | None) -> None:
+        """Give the parameters that follow signals their values for this face."""
+        levels = self._levels.get(face.id if face else None, {})
+        declared = self.package.params
+        self._show({k: declared[k].at_level(v, self._chosen[k]) for k, v in levels.items()})
+
     def shader(self, *fragment: Path | str, defines: Mapping[str, object] = {}) -> Shader:
         """`Canvas.shader`, with the parameters declared as `params.NAME` and kept up to date."""
         declarations = glsl_declarations(self.package.params)
         shader = self.canvas.shader(declarations, *fragment, defines=defines)
         self._shaders.append(shader)
-        self.set_params(vars(self.params))
+        self._show(vars(self.params))
         return shader
 
     def set_params(self, values: Mapping[str, Any]) -> None:
         """Take parsed values that need no new `setup`."""
+        self._chosen.update(values)
+        self._show(values)
+
+    def advance(self, scene: Scene) -> None:
+        """The host's first call on each frame. It leaves the parameters following the nearest face."""
+        before, now = self.scene.time, scene.time
+        if before is None or now is None or now < before or scene.cut:
+            self.elapsed, self._states = 0.0, {}
+        else:
+            self.elapsed = min(now - before, _LONGEST_STEP)
+            self._states = {k: v for k, v in self._states.items() if now - v[0] < _REMEMBER_SECONDS}
+        self.scene = scene
+        following = {name: p.follow for name, p in self.package.params.items() if p.follow}
+        self._levels = {}
+        for face in (None, *scene.faces) if following else ():
+            progress = self.state(face, lambda: {name: Progress() for name in following})
+            self._levels[face.id if face else None] = {
+                name: follow.advance(progress[name], face, scene, self.elapsed)
+                for name, follow in following.items()
+            }
+        self.follow(max(scene.faces, key=lambda face: face.pose[2, 3], default=None))
+
+    def _show(self, values: Mapping[str, Any]) -> None:
         vars(self.params).update(values)
         declared = self.package.params
         uniforms = {f"params.{k}": uniform_value(declared[k], v) for k, v in values.items()}

@@ -13,11 +13,9 @@ from arfx.plugin.effect import Effect
 from arfx.plugin.manifest import Package
 
 
-def effect_class(package: Package) -> type[Effect]:
+def effect_class(package: Package, file: str) -> type[Effect]:
     """Run the package's Python afresh, as a package, so that `from . import helper` works."""
-    if package.manifest.python is None:
-        raise ArfxError(f"{package.path}: it draws nothing; name its `python` file")
-    path = package.file(package.manifest.python)
+    path = package.file(file)
     name = f"arfx_effect_{sha256(bytes(path)).hexdigest()[:12]}"
     for stale in [key for key in sys.modules if key.partition(".")[0] == name]:
         del sys.modules[stale]

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from arfx.errors import ArfxError, suggest
-from arfx.plugin.params import Param
-from arfx.stored import read_toml
+from arfx.plugin.layer_tables import HAND_ANCHORS, Glsl, LayerTable, Stage
+from arfx.plugin.params import Color, Param
+from arfx.stored import place_of, read_toml
 
 FILE_NAME = "effect.toml"
 VERSION = 1
 
-Stage = Literal["background", "skin", "warp", "props", "grade", "framing"]
-STAGES: tuple[Stage, ...] = get_args(Stage)
-OVERLAY_STAGES = ("skin", "props")
+MAX_LAYERS = 64
+
 Need = Literal["hands", "person", "light"]
 # What the host takes from every effect's parameters, for itself.
 HOST_KEYS = ("faces", "start", "end", "occlusion")
@@ -25,11 +25,12 @@ Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*\Z", ma
 class Manifest(msgspec.Struct, forbid_unknown_fields=True):
     version: int
     description: str = ""
-    stage: Stage = "skin"
+    stage: Stage = "skin"  # of its Python and its shader layers
     needs: frozenset[Need] = frozenset()
     hides: bool = False  # it hides a face or a room, so a failure must cover the picture
     occlusion: bool = True  # hands and things in front of the face stay in front of it
     python: str | None = None  # the file that holds its Effect subclass
+    layer: Annotated[list[LayerTable], msgspec.Meta(max_length=MAX_LAYERS)] = []
     params: dict[Name, Param] = {}
     presets: dict[str, dict[str, Any]] = {}
 
@@ -50,6 +51,24 @@ class Package:
             self.params = {"preset": choice, **self.params}
         self._defaults = self._own({name: param.default for name, param in self.params.items()})
         self._presets = {name: self._own(values) for name, values in self.manifest.presets.items()}
+        self._check()
+
+    @property
+    def stages(self) -> set[Stage]:
+        own = {self.manifest.stage} if self.manifest.python else set()
+        return own | set(map(self.stage_of, self.manifest.layer))
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """What the manifest asks for, and hands if anything in it refers to one."""
+        anchors = (getattr(layer, "anchor", None) for layer in self.manifest.layer)
+        hands = any(anchor in HAND_ANCHORS for anchor in anchors) or any(
+            param.follow and param.follow.needs_hands for param in self.params.values()
+        )
+        return self.manifest.needs | ({"hands"} if hands else set())
+
+    def stage_of(self, layer: LayerTable) -> Stage:
+        return self.manifest.stage if isinstance(layer, Glsl) else layer.usual_stage
 
     def file(self, name: str | Path) -> Path:
         """A file of this effect's. Nothing outside its folder can be named, even by a link."""
@@ -71,6 +90,39 @@ class Package:
         """Every parameter: the defaults, under the preset, under the parsed values `chosen`."""
         preset = chosen.get("preset", self._defaults.get("preset"))
         return {**self._defaults, **self._presets.get(preset, {}), **chosen}
+
+    def _check(self) -> None:
+        if not self.stages:
+            raise ArfxError(f"{self.path}: it draws nothing; add a [[layer]] or a `python` file")
+        for name, param in self.params.items():
+            try:
+                param.check()
+            except ArfxError as error:
+                where = place_of(self.path, "follow", f"[params.{name}]")
+                raise ArfxError(f"{where}: {name}: {error}") from None
+        for index, layer in enumerate(self.manifest.layer):
+            for key, kind, value in layer.entries():
+                try:
+                    self._check_entry(kind, value)
+                except ArfxError as error:
+                    where = place_of(self.path, key, "[[layer]]", index)
+                    cause = str(error).removeprefix(f"{self.path}: ")
+                    raise ArfxError(f"{where}: {key} = {value!r}: {cause}") from None
+
+    def _check_entry(self, kind: str, value: Any) -> None:
+        if not isinstance(value, str):
+            return
+        if value.startswith("$"):
+            if (param := self.params.get(value[1:])) is None:
+                raise ArfxError(f"no such parameter. {suggest(value[1:], self.params)}")
+            if param.type not in (("float", "int", "bool") if kind == "float" else (kind,)):
+                raise ArfxError(f"this needs a {kind} parameter, not a {param.type}")
+        elif kind == "file":
+            self.file(value)
+        elif kind == "color":
+            Color.parse(value)
+        else:
+            raise ArfxError('it must be a number, or "$name" for a parameter')
 
     def _own(self, given: Mapping[str, Any]) -> dict[str, Any]:
         values = self._parse(given, self.folder, str(self.path))

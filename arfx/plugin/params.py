@@ -12,9 +12,11 @@ from PIL import ImageColor
 
 from arfx.errors import ArfxError, suggest
 from arfx.media.color import to_linear
+from arfx.plugin.follow import Follow
 
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
+_LINEAR: list[float] = to_linear(np.linspace(0, 1, 256)).tolist()
 _GLSL_TYPES = {"float": "float", "int": "int", "bool": "bool", "color": "vec3", "choice": "int"}
 
 
@@ -38,8 +40,7 @@ class Color(NamedTuple):
 
     @property
     def linear(self) -> tuple[float, float, float]:
-        red, green, blue = to_linear(np.array(self) / 255).tolist()
-        return red, green, blue
+        return _LINEAR[self.red], _LINEAR[self.green], _LINEAR[self.blue]
 
     def __str__(self) -> str:
         return f"#{bytes(self).hex()}"
@@ -56,6 +57,7 @@ class Param(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     extensions: tuple[str, ...] = ()  # what a file may end in, such as ".png"
     or_color: bool = False  # a colour may stand in a file's place
     rebuild: bool = False  # set the effect up afresh on a change; choices and files always do
+    follow: Follow | None = None
 
     @property
     def needs_setup(self) -> bool:
@@ -88,6 +90,31 @@ class Param(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             case "file":
                 return self._file(value, folder)
         return str(value)
+
+    def check(self) -> None:
+        """Of the declaration itself."""
+        if self.follow is not None:
+            if self.needs_setup:
+                raise ArfxError(
+                    "only numbers, colours and switches that need no rebuild can follow"
+                )
+            self.follow.check()
+            for end in self.follow.to or ():
+                self.parse(end)
+
+    def at_level(self, level: float, chosen: Any) -> Any:
+        """A following parameter's value, between its ends or between nothing and `chosen`."""
+        if self.follow and self.follow.to:
+            low, high = map(self.parse, self.follow.to)
+        else:
+            rest = {"color": Color(0, 0, 0), "bool": False}
+            low, high = rest.get(self.type, min(max(0, self.range[0]), self.range[1])), chosen
+        if self.type == "color":
+            return Color(*(round(a + (b - a) * level) for a, b in zip(low, high, strict=True)))
+        if self.type == "bool":
+            return high if level >= 0.5 else low
+        value = low + (high - low) * level
+        return round(value) if self.type == "int" else value
 
     def _number(self, value: Any) -> float:
         try:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from arfx.scene import Mask
 
 CAMERA_UNIT = 14  # OpenGL 3.3 promises 16 units, and moderngl uses the last for uploads
 FRAME_BLOCK = 11
+_TILE = 16
 
 
 class Canvas:
@@ -97,7 +99,23 @@ class Canvas:
         texture = self.gl.texture(size, 4, light.astype(np.float16).tobytes(), dtype="f2")
         texture.repeat_x = texture.repeat_y = False
         texture.build_mipmaps()
+        texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         return texture
+
+    def mask_texture(self, mask: Mask) -> moderngl.Texture:
+        texture = self.gl.texture(mask.values.shape[::-1], 1, mask.values.tobytes())
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+    def filtered(self, frame: Frame, shader: Shader) -> Frame:
+        """For `process`: a new frame from a shader that turns camera.glsl's texels into texels."""
+        self.begin(frame)
+        self._targets.load(frame, frame.box)
+        self.gl.disable(moderngl.BLEND)
+        self._targets.result.use()
+        shader.draw_untouched(corners(frame.box), quads(1), uv=QUAD_UV)
+        self._targets.store_result(result := frame.map(np.empty_like), frame.box)
+        return result
 
     def sprites(
         self,
@@ -115,7 +133,13 @@ class Canvas:
         offsets = np.reshape(widths * np.exp(1j * np.asarray(angles)), (-1, 1)) * offsets
         points = centres + np.stack([offsets.real, offsets.imag], axis=-1)
         self._sprite.set(picture=texture)
-        self._sprite.draw(
+        # One box around scattered sprites would be mostly empty.
+        tiles = np.c_[np.floor(points.min(axis=1) / _TILE), np.ceil(points.max(axis=1) / _TILE)]
+        boxes = [
+            self.touch(Box(*row)) for row in set(map(tuple, (tiles.astype(int) * _TILE).tolist()))
+        ]
+        self.framebuffer.scissor = viewport(reduce(or_, boxes, Box(0, 0, 0, 0)))
+        self._sprite.draw_untouched(
             points.reshape(-1, 2),
             quads(count),
             uv=np.tile(QUAD_UV, (count, 1)),
@@ -184,11 +208,9 @@ class Canvas:
         """Remove what has been drawn so far wherever the mask is set."""
         size = mask.values.shape[1], mask.values.shape[0]
         points = transform(mask.to_frame, corners(Box(0, 0, *size)))
-        picture = self.gl.texture(size, 1, mask.values.tobytes())
-        picture.repeat_x = picture.repeat_y = False
         self.reset_state()
         self.gl.blend_func = moderngl.ZERO, moderngl.ONE_MINUS_SRC_ALPHA
-        self._eraser.set(mask=picture)
+        self._eraser.set(mask=self.mask_texture(mask))
         for box in self._touched.hulls:
             self.framebuffer.scissor = viewport(box)
             self._eraser.draw_untouched(points, quads(1), uv=QUAD_UV)

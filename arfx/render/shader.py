@@ -34,6 +34,7 @@ class Variant:
         self._textures: dict[str, Any] = {}
         members = {name: program[name] for name in program}
         self._uniforms = {k: v for k, v in members.items() if isinstance(v, moderngl.Uniform)}
+        self.names = list(members)
         self._columns: dict[str, slice] = {}
         self._width = 0
         for name, member in members.items():
@@ -92,6 +93,10 @@ class Shader:
         """Numbers, sequences, arrays or textures. Uniforms the compiler dropped are skipped."""
         self._uniforms.update(uniforms)
         self._latest.set(uniforms)
+
+    def reads(self, prefix: str) -> bool:
+        """Whether a uniform, or an input as `in_NAME`, that starts so survived compiling."""
+        return any(name.startswith(prefix) for name in self._latest.names)
 
     def draw(self, points: Floats, triangles: Ints, **inputs: Any) -> None:
         """Touch the box around `points`, (N, 2) or (N, 3) pixels, and draw.

@@ -1,7 +1,6 @@
 from arfx.plugin import Canvas, Effect, Face
-
-from .lips import Lips
-from .pigment import skin_color, white_on
+from arfx.render.lips import Lips
+from arfx.render.pigment import skin_color, white_on
 
 
 class Lipstick(Effect):
@@ -10,4 +9,4 @@ class Lipstick(Effect):
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
         white = white_on(face, skin_color(canvas.frame, face))
-        self.lips.draw(canvas, face, self.params.color, self.params.strength, white)
+        self.lips.draw(canvas, face, self.params.color.linear, self.params.strength, white)

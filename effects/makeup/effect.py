@@ -1,10 +1,10 @@
 import numpy as np
-from arfx.bundled.effects.lipstick.lips import Lips
-from arfx.bundled.effects.lipstick.pigment import skin_color, white_on
 
 from arfx import canonical
 from arfx.geometry import Box
 from arfx.plugin import Canvas, Effect, Face
+from arfx.render.lips import Lips
+from arfx.render.pigment import skin_color, white_on
 
 from .eyes import Eyes
 from .skin import Skin
@@ -26,4 +26,4 @@ class Makeup(Effect):
         white = white_on(face, skin)
         self.skin.draw(canvas, face, skin, white)
         self.eyes.draw(canvas, face, skin, white)
-        self.lips.draw(canvas, face, self.params.lip_color, self.params.lipstick, white)
+        self.lips.draw(canvas, face, self.params.lip_color.linear, self.params.lipstick, white)

@@ -15,9 +15,7 @@ from arfx.render.shapes import SKIN_TRIANGLES, facing
 from .powder import powder
 
 _HERE = Path(__file__).parent
-_INSIDE = np.ones(len(canonical.VERTICES))
-_INSIDE[canonical.OVAL] = 0
-_BARE = _INSIDE.copy()
+_BARE = canonical.INSIDE.copy()
 for _line in (canonical.UPPER_LID, canonical.LOWER_LID):
     _BARE[_line["left"] + _line["right"]] = 0
 _BARE[canonical.UPPER_LIP_OUTER + canonical.LOWER_LIP_OUTER] = 0
@@ -40,7 +38,7 @@ class Patch:
         triangles = SKIN_TRIANGLES[np.linalg.norm(probes, axis=2).min(axis=1) < 0.92]
         self.landmarks, corners = np.unique(triangles, return_inverse=True)
         self.triangles = corners.reshape(-1, 3)
-        self.spots, self.inside = spots[self.landmarks], _INSIDE[self.landmarks]
+        self.spots, self.inside = spots[self.landmarks], canonical.INSIDE[self.landmarks]
 
 
 _BLUSH = Patch((44, -10, 37), (62, 4, 20), 26)

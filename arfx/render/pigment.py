@@ -4,7 +4,8 @@ import numpy as np
 
 from arfx.geometry import Floats
 from arfx.media.color import LUMINANCE
-from arfx.plugin import Face, Frame
+from arfx.media.frame import Frame
+from arfx.scene import Face
 
 # Cheeks, the bridge of the nose and the forehead: bare on nearly everyone.
 _BARE_SKIN = [50, 101, 118, 205, 36, 280, 330, 347, 425, 266, 197, 195, 151, 108, 337, 9]

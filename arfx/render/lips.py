@@ -1,14 +1,14 @@
 """The lips as a smooth ring, and the paint on them."""
 
-from pathlib import Path
-
 import numpy as np
 
 from arfx import canonical
 from arfx.geometry import Box, Floats
 from arfx.media.color import LUMINANCE
-from arfx.plugin import Canvas, Color, Face
+from arfx.render.canvas import Canvas
 from arfx.render.shapes import grid, lengths, smoothstep, spline, unit
+from arfx.resources import SHADERS
+from arfx.scene import Face, Rgb
 
 _CURVE = spline(11, 3)
 _COUNT = len(_CURVE)
@@ -33,13 +33,9 @@ _FINISHES = {
 
 class Lips:
     def __init__(self, canvas: Canvas, finish: str) -> None:
-        self.shader = canvas.shader(
-            Path(__file__).with_name("lips.frag"), defines=_FINISHES[finish]
-        )
+        self.shader = canvas.shader(SHADERS / "lips.frag", defines=_FINISHES[finish])
 
-    def draw(
-        self, canvas: Canvas, face: Face, color: Color, strength: float, white: Floats
-    ) -> None:
+    def draw(self, canvas: Canvas, face: Face, color: Rgb, strength: float, white: Floats) -> None:
         if not strength:
             return
         millimetre = canvas.camera.millimetre(face.pose)
@@ -68,7 +64,7 @@ class Lips:
         # Halfway between the light and the eye, kept near the front so that gloss always shows.
         halfway = (np.add(face.light.direction, (0, 0, 1.6)) @ face.pose[:3, :3]).tolist()
         self.shader.set(
-            paint=white * color.linear,
+            paint=white * color,
             white=white,
             lip=(1 / (lip @ LUMINANCE), (lip[0] - lip[1]) / (lip[0] + lip[1])),
             glint=(np.clip(0.7 * halfway[0] / max(halfway[2], 0.5), -0.4, 0.4), 0.9 * millimetre),

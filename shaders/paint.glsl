@@ -1,0 +1,24 @@
+// The look of a paint layer. Screen and overlay work on sRGB values, as in an image editor.
+uniform vec3 tint;
+
+vec4 look(Surface s) {
+    vec4 texel = texture(image, s.uv);
+    vec3 paint = tint * texel.rgb / max(texel.a, 1e-4);
+#if defined(BLEND_NORMAL)
+    vec3 color = as_paint(s, paint);
+#elif defined(BLEND_MULTIPLY)
+    vec3 color = s.color * paint;
+#elif defined(BLEND_ADD)
+    vec3 color = s.color + paint;
+#elif defined(BLEND_COLOR)
+    vec3 color = (paint + 1e-3) * luminance(s.color) / (luminance(paint) + 1e-3);
+#else
+    vec3 under = linear_to_srgb(clamp(s.color, 0.0, 1.0)), over = linear_to_srgb(min(paint, 1.0));
+    vec3 mixed = 1.0 - (1.0 - under) * (1.0 - over);
+#ifdef BLEND_OVERLAY
+    mixed = mix(2.0 * under * over, 2.0 * mixed - 1.0, step(0.5, under));
+#endif
+    vec3 color = srgb_to_linear(mixed) + max(s.color - 1.0, 0.0);
+#endif
+    return vec4(color, texel.a);
+}

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import pytest
+
+from arfx import Frame, Pipeline
+
+FILL = """
+def setup(self, canvas):
+    self.flat = self.shader(self.package.file("flat.frag"))
+def draw(self, canvas, scene):
+    self.flat.fill(canvas.frame.box)
+"""
+
+
+def flat(color):
+    return f"out vec4 o;\nvoid main() {{ o = vec4({color}, 1); }}"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "place"),
+    [
+        ({"flat": flat("oops")}, "flat.frag:2"),
+        ({"body": "def broken(:"}, "effect.py:4"),
+        ({"body": FILL + "    1 / 0"}, "effect.py:8"),
+        ({"manifest": "stge = 1"}, "effect.toml:3"),
+    ],
+)
+def test_a_save_reloads_and_a_mistake_keeps_the_last_good_version(
+    make_effect, close_up, mistake, place
+):
+    errors = []
+
+    def save(**changes):
+        make_effect(**{"body": FILL, "flat": flat("1, 1, 1"), **changes})
+        pipeline.reload_changed()
+        for _ in range(2):
+            result = pipeline.render(Frame.of(close_up[0]), close_up[1])
+        return tuple(result.to_rgb()[0, 0])
+
+    with Pipeline(make_effect(FILL, flat=flat("1,0,0")), on_error=errors.append) as pipeline:
+        assert pipeline.reload_changed() == []
+        assert save(flat=flat("0, 1,0")) == (0, 255, 0)
+        assert save(**mistake) == (0, 255, 0)
+        assert pipeline.reload_changed() == []
+        assert save(flat=flat("0,  0, 1.0")) == (0, 0, 255)
+    assert [place in str(error) for error in errors] == [True]
+
+
+def test_state_belongs_to_one_face_and_ends_at_a_cut(make_effect, close_up):
+    counter = make_effect(
+        "def draw_face(self, canvas, face):\n    self.seen = self.state(face, list)\n    self.seen.append(1)"
+    )
+    frame, scene = Frame.of(close_up[0]), close_up[1]
+    counts = []
+    with Pipeline(counter) as pipeline:
+        for time, face_id, cut in [
+            (0, 0, False),
+            (0.1, 0, False),
+            (0.2, 1, False),
+            (0.3, 0, False),
+            (0.4, 0, True),
+        ]:
+            faces = (replace(scene.faces[0], id=face_id),)
+            pipeline.render(frame, replace(scene, time=time, faces=faces, cut=cut))
+            counts.append(len(pipeline.effects[0].parts[0].seen))
+    assert counts == [1, 2, 1, 3, 1]
