@@ -23,8 +23,8 @@ def sway(index: int) -> Floats:
     """2x3: at rest, then 40 px and 8 degrees each way at about 0.5 Hz."""
     phase = max(index - STILL, 0) / RATE * math.pi
     motion = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), 8 * math.sin(phase * 0.9), 1)
-    motion[:, 2] += 40 * math.sin(phase), 15 * math.sin(phase * 1.2)
-    return np.asarray(motion, float)
+    slide = [[0, 0, 40 * math.sin(phase)], [0, 0, 15 * math.sin(phase * 1.2)]]
+    return np.asarray(motion + slide, float)
 
 
 def frames(portrait: Path) -> Iterator[Frame]:
@@ -34,7 +34,7 @@ def frames(portrait: Path) -> Iterator[Frame]:
     cv2.setRNGSeed(0)
     for index in range(STILL + MOVING):
         moved = cv2.warpAffine(picture, sway(index), SIZE, borderMode=cv2.BORDER_REPLICATE)
-        noise = cv2.randn(np.empty(moved.shape, np.int16), (0,) * 3, (NOISE,) * 3)
+        noise = cv2.randn(np.empty(moved.shape, np.int16), np.zeros(3), np.full(3, NOISE, float))
         yield Frame.of(cv2.add(moved, noise, dtype=cv2.CV_8U), index / RATE)
 
 

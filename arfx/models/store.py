@@ -94,7 +94,7 @@ def load(model: Model) -> bytes:
 
 
 def derived(name: str, make: Callable[[], bytes]) -> bytes:
-    """What `make` returns, kept in the cache for the next process. Rename it when `make` changes."""
+    """What `make` returns, cached for the next process. Change the name when `make` changes."""
     path = folders()[-1] / name
     with suppress(OSError):
         stored = path.read_bytes()

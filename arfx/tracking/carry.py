@@ -1,6 +1,7 @@
 """Moving an older Scene onto a newer frame, for when tracking cannot keep up with the video."""
 
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ class Carrier:
     """Give it each result with `accept`, and ask it for each frame shown with `carry`."""
 
     def __init__(self) -> None:
-        self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dense: Any = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dense.setFinestScale(1)
         self.reset()
 
@@ -110,7 +111,7 @@ class Carrier:
         if person:
             rows, columns = person.values.shape
             shifts = warp(back, person.to_frame / cell[:, None], (columns, rows))
-            shifts = cv2.transform(shifts, np.linalg.inv(person.to_frame[:, :2]) * cell)
+            shifts = shifts @ (np.linalg.inv(person.to_frame[:, :2]) * cell).T.astype(np.float32)
             shifts += np.indices((columns, rows), np.float32).T
             values = cv2.remap(
                 person.values, shifts, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
@@ -153,7 +154,8 @@ def _overview(frame: Frame) -> Pixels:
 
 def _at(flow: Floats, points: Floats) -> Floats:
     places = (points[None] - 0.5).astype(np.float32)
-    return cv2.remap(flow, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
+    shifts: Floats = cv2.remap(flow, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
+    return shifts
 
 
 def _corners(landmarks: Floats) -> Floats:

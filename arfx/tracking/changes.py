@@ -39,7 +39,7 @@ class Changes:
         self.activity += np.abs(beyond_noise)
 
         change = cv2.norm(now, before, cv2.NORM_L1) / now.size
-        sudden = change > 3 + 3 * self._usual
+        sudden = change > 5 + 3 * self._usual
         self._usual += 0.3 * (min(change, 6 + 3 * self._usual) - self._usual)
         return sudden and _unlikeness(now, before) > 0.12
 

@@ -1,5 +1,6 @@
 """Faces through time: who is there, steady landmarks, pose and size."""
 
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
@@ -13,8 +14,10 @@ from arfx.tracking.finder import FaceFinder
 from arfx.tracking.flow import Patch
 from arfx.tracking.follower import Track
 from arfx.tracking.landmarker import Landmarker
+from arfx.tracking.mesh import SIDE
 from arfx.tracking.pose import fit_pose
-from arfx.tracking.sighting import FaceSighting, face_region
+from arfx.tracking.region import crop
+from arfx.tracking.sighting import FaceSighting, face_region, look_of
 from arfx.tracking.size import HeadSize
 from arfx.tracking.stabilizer import Stabilizer
 
@@ -46,7 +49,7 @@ class FaceTracker:
             if backend == "litert"
             else Landmarker(max_faces)
         )
-        self._pupil_distance = pupil_distance
+        self._pupil_distance, self._closed = pupil_distance, False
         self.reset()
 
     def reset(self) -> None:
@@ -63,6 +66,8 @@ class FaceTracker:
         return {track.id: track.sighting for track in self._finder.follower.tracks}
 
     def track(self, frame: Frame) -> Scene:
+        if self._closed:
+            raise ArfxError("this tracker has been closed")
         if frame.time is None or (self._last and self._last.time is None):
             self.reset()
         last, finder = self._last, self._finder
@@ -72,14 +77,15 @@ class FaceTracker:
             finder.follower.forget()
             finder.start(frame, self._changes.activity)
         else:
-            before = {track.id: track.sighting for track in finder.follower.tracks}
+            before = {track: track.sighting for track in finder.follower.tracks}
             elapsed = (frame.time or 0) - (last.time or 0)
             finder.follow(frame, elapsed if elapsed > 0 else _USUAL_FRAME_SECONDS)
             # A flash, a whip pan or something passing close changes the picture but not the face.
-            cut = cut and not any(_same(before[t.id], t.sighting) for t in finder.follower.tracks)
-            if cut:
-                finder.follower.forget()
-            finder.look_for_more(frame, self._changes.activity, cut=cut)
+            cut = cut and not any(
+                _same(before[t], t.sighting, frame) for t in finder.follower.tracks
+            )
+            with finder.follower.new_shot(list(before)) if cut else nullcontext():
+                finder.look_for_more(frame, self._changes.activity, cut=cut)
 
         camera = Camera(frame.width, frame.height)
         faces = tuple(self._face(track, camera) for track in finder.follower.tracks)
@@ -94,7 +100,9 @@ class FaceTracker:
         return self._finder.measure(frame, face_region(landmarks))
 
     def close(self) -> None:
-        self._finder.close()
+        if not self._closed:
+            self._closed = True
+            self._finder.close()
 
     def __enter__(self) -> Self:
         return self
@@ -120,5 +128,6 @@ class FaceTracker:
         return Face(track.id, landmarks, pose, sighting.confidence, scale)
 
 
-def _same(before: FaceSighting, now: FaceSighting) -> bool:
-    return bool(np.linalg.norm(now.look - before.look) < 0.35)
+def _same(before: FaceSighting, now: FaceSighting, frame: Frame) -> bool:
+    """After a sudden movement the face was off-centre in its crop, so it is cropped afresh."""
+    return bool(np.linalg.norm(look_of(crop(frame, now.region, SIDE)) - before.look) < 0.4)

@@ -22,7 +22,7 @@ _CLEAR, _GOOD, _LIKELY, _POSSIBLE = 20.0, 10.0, 4.0, 0.0
 # score, less a little for each unit of the mesh's logit.
 _SURE, _SCORE_PER_LOGIT = 0.75, 0.008
 _CHECK_EVERY, _MOST_DOUBTS, _REJECTED_FOR = 15, 4, 90  # frames, checks, frames
-# Search credit for each frame, in runs of the near detector: with no face, room for more, and none.
+# Search credit a frame, in runs of the near detector: with no face, room for more, and no room.
 _CREDIT_EMPTY, _CREDIT_SPARE, _CREDIT_FULL = 0.3, 0.1, 0.025
 _MORE_PROMINENT = 1.3
 _SMALLEST_REGION = 16  # pixels
@@ -52,7 +52,9 @@ class FaceFinder:
         upright = self.search.everywhere(frame, rolled=False)
         # A rolled face shows faintly in upright views, with its eyes misplaced.
         self._admit(frame, [face for face in upright if face.score > _SURE])
-        if not self.follower.full or any(map(self._promising, upright)):
+        # A video can leave further rolled faces to the search of later frames.
+        more = not self.follower.full if frame.time is None else not self.follower.tracks
+        if more or any(map(self._promising, upright)):
             self._admit(frame, self.search.everywhere(frame, rolled=True) + upright)
 
     def follow(self, frame: Frame, elapsed: float) -> None:
@@ -108,7 +110,8 @@ class FaceFinder:
         return None
 
     def close(self) -> None:
-        """LiteRT holds nothing but memory."""
+        """Free the networks now. The follower refers back to this object, which would keep them."""
+        del self.mesh, self.search
 
     def _again(self, frame: Frame, track: Track[FaceSighting]) -> FaceSighting | None:
         last = track.sighting

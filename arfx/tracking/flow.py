@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from arfx.geometry import Floats, Pixels
-from arfx.tracking.region import Region
+from arfx.tracking.region import Region, mapped
 
 PATCH_SIDE = 96
 TRIANGLE = np.array([33, 263, 2])  # three landmarks that give a face's motion as a 2D affine map
@@ -42,7 +42,7 @@ class Motion(NamedTuple):
     scatter: float  # the best quarter of the anchors agree with it to this, in patch pixels
 
     def apply(self, landmarks: Floats) -> Floats:
-        return cv2.transform(landmarks[None], self.matrix)[0]
+        return mapped(landmarks, self.matrix)
 
 
 STILL = Motion(np.eye(3, 4), 0.0)
@@ -93,7 +93,7 @@ def head_motion(
     return Motion(change + STILL.matrix, scatter if found.sum() > 2 * _QUARTER else PATCH_SIDE)
 
 
-def _agreement(errors: Floats, floor: float) -> tuple[Floats, float]:
+def _agreement(errors: Pixels, floor: float) -> tuple[Floats, float]:
     """Weights that shut out errors well above the lower quartile, and that quartile."""
     typical = sorted(errors.tolist())[_QUARTER]
     ratio = np.square(errors / (2.5 * typical + floor))

@@ -1,7 +1,8 @@
 """Detect, then follow: keeps things that a landmark network measures, and gives them ids."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Generic, Protocol, TypeVar
@@ -36,6 +37,7 @@ class Track(Generic[S]):
     sighting: S
     look: Floats | None  # its usual appearance
     unseen: float = 0.0  # seconds
+    behind: int | None = None  # the id of the one that it was lost behind
 
 
 class Follower(Generic[S]):
@@ -64,6 +66,18 @@ class Follower(Generic[S]):
         """Drop everything, and give none of its ids again."""
         self.tracks, self.lost = [], []
 
+    @contextmanager
+    def new_shot(self, before: list[Track[S]]) -> Iterator[None]:
+        """Drop the tracks of the last shot. Nothing admitted inside this block continues them.
+
+        They are remembered, since a blank or covered picture looks like a cut as well.
+        """
+        self.tracks, self.lost = [], [track for track in self.lost if track not in before]
+        yield
+        for track in before:
+            track.unseen = _PLACE_SECONDS if self.tracks else 0.0
+        self.lost += before
+
     def follow(
         self,
         frame: Frame,
@@ -87,7 +101,10 @@ class Follower(Generic[S]):
         self.tracks.sort(key=lambda track: track.id)
         self._learn_looks(elapsed)
 
-        self.lost += [track for track in before if track not in self.tracks]
+        for track in before:
+            if track not in self.tracks:
+                track.behind = next(iter(self._near(track.sighting.region, _APART)), None)
+                self.lost.append(track)
         for track in self.lost:
             track.unseen += elapsed
         recent = self.lost[-_MOST_REMEMBERED:]
@@ -108,7 +125,7 @@ class Follower(Generic[S]):
         track = min(self.lost, key=lambda lost: self._mismatch(lost, sighting), default=None)
         if track and self._mismatch(track, sighting) < 1:
             self.lost.remove(track)
-            track.sighting, track.unseen = sighting, 0.0
+            track.sighting, track.unseen, track.behind = sighting, 0.0, None
         else:
             track = Track(next(self._ids), sighting, self._look(sighting) if self._look else None)
         self.tracks = sorted([*self.tracks, track], key=lambda track: track.id)
@@ -118,7 +135,10 @@ class Follower(Generic[S]):
         self.lost.append(track)
 
     def holds(self, region: Region) -> bool:
-        return any(region.distance(track.sighting.region) < _SAME_PLACE for track in self.tracks)
+        return bool(self._near(region, _SAME_PLACE))
+
+    def _near(self, region: Region, distance: float) -> list[int]:
+        return [t.id for t in self.tracks if region.distance(t.sighting.region) < distance]
 
     def _mismatch(self, track: Track[S], sighting: S) -> float:
         """Under 1 for what is probably the same thing."""
@@ -128,13 +148,14 @@ class Follower(Generic[S]):
         if self._look is None or track.look is None:
             return place
         difference = self._look(sighting) - track.look
-        return math.sqrt(difference @ difference) + 0.4 * min(place, 1)
+        # As it comes out from behind another, much of its picture is still that other.
+        emerging = track.behind in self._near(region, 1.5 * _APART)
+        return math.sqrt(difference @ difference) * (0.3 if emerging else 1) + 0.4 * min(place, 1)
 
     def _learn_looks(self, elapsed: float) -> None:
         """Slowly, and only while apart, so that one passing in front is not learnt."""
         for track in self.tracks:
-            others = (other.sighting.region for other in self.tracks if other is not track)
-            apart = all(track.sighting.region.distance(other) > _APART for other in others)
+            apart = len(self._near(track.sighting.region, _APART)) == 1
             if self._look and track.look is not None and apart:
                 track.look = track.look + (self._look(track.sighting) - track.look) * min(
                     elapsed, 1

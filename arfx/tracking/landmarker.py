@@ -1,6 +1,7 @@
 """The official `mediapipe` package as a way of finding faces."""
 
 import sys
+from functools import partial
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Landmarker:
             running_mode=vision.RunningMode.VIDEO,
             num_faces=max_faces + 1,
         )
-        self._open = lambda: vision.FaceLandmarker.create_from_options(options)
+        self._open = partial(vision.FaceLandmarker.create_from_options, options)
         self._landmarker, self._calls = self._open(), 0
         self._seen: list[FaceSighting] = []
         self.follower = Follower(self._nearest, max_faces, lambda sighting: sighting.look)

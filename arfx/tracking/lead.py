@@ -81,7 +81,7 @@ class _Head:
         speed = float(np.linalg.norm(ahead * _VISIBLE)) + 1e-9
         allowed = min(speed, 1.4 * now, 4 * max(before, earlier))
         calm = allowed**2 / (allowed**2 + _RESTING**2)
-        return ahead * (allowed / speed * calm * seconds)
+        return np.asarray(ahead * (allowed / speed * calm * seconds))
 
     def _learn(self, time: float, elapsed: float, seconds: float) -> Floats:
         """Each kind's blend, by least squares over the last seconds' outcomes."""

@@ -6,16 +6,16 @@ and the heads for lips and eyes, and this module cuts the heads' windows between
 
 import math
 
-import cv2
 import numpy as np
 
 from arfx.geometry import Floats, Pixels
 from arfx.models import store
 from arfx.models.network import Network
+from arfx.tracking.region import mapped, warp
 
 SIDE = 192
 WINDOW_CELLS = 16
-_STRIDE = 4  # crop pixels to a cell of the feature map
+STRIDE = 4  # crop pixels to a cell of the feature map
 
 _LIPS = [
     61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291, 185, 40, 39, 37, 0, 267, 269, 270, 409, 78,
@@ -40,6 +40,7 @@ _PARTS = [
     (np.array(points), points.index(start), points.index(end))
     for points, start, end in [(_LIPS, 61, 291), (_RIGHT_EYE, 33, 133), (_LEFT_EYE, 362, 263)]
 ]
+_IRISES = np.arange(468, 473), np.arange(473, 478)
 
 
 def _part(name: str, inputs: list[int], outputs: list[int]) -> Network:
@@ -71,20 +72,17 @@ class AttentionMesh:
         features = self._backbone.outputs[1]()[0]
         self.windows = [_window(mesh[points, :2], start, end) for points, start, end in _PARTS]
         for window, head in zip(self.windows, self._heads.inputs, strict=True):
-            centred = window.copy()
-            centred[:, 2] += (window[:, 0] + window[:, 1] - 1) / 2
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            head()[0] = cv2.warpAffine(features, centred, (WINDOW_CELLS,) * 2, flags=flags)
+            head()[0] = warp(features, window, (WINDOW_CELLS, WINDOW_CELLS), beyond=0)
         self._heads.run()
 
         landmarks = np.empty((478, 3), np.float32)
         landmarks[:468] = mesh
-        lips, right, left = (window * (1, 1, _STRIDE) for window in self.windows)
-        right_iris, left_iris = slice(468, 473), slice(473, 478)
+        lips, right, left = (window * (1, 1, STRIDE) for window in self.windows)
+        right_iris, left_iris = _IRISES
         places = _PARTS[0][0], _PARTS[1][0], right_iris, _PARTS[2][0], left_iris
         windows = lips, right, right, left, left
         for place, window, output in zip(places, windows, self._heads.outputs, strict=True):
-            landmarks[place, :2] = cv2.transform(output().reshape(1, -1, 2), window)[0]
+            landmarks[place, :2] = mapped(output().reshape(-1, 2), window)
         for iris, (eye, _, _) in zip((right_iris, left_iris), _PARTS[1:], strict=True):
             landmarks[iris, 2] = mesh[eye[:16], 2].sum() / 16
         return landmarks
@@ -94,7 +92,7 @@ def _window(points: Floats, start: int, end: int) -> Floats:
     dx, dy = (points[end] - points[start]).tolist()
     angle = math.atan2(dy, dx)
     cos, sin = math.cos(angle), math.sin(angle)
-    turned = np.array([[cos, sin], [-sin, cos]]) @ points.T / _STRIDE
+    turned = np.array([[cos, sin], [-sin, cos]]) @ points.T / STRIDE
     (left, top), (right, bottom) = turned.min(1).tolist(), turned.max(1).tolist()
     width, height = 1.5 * (right - left), 1.5 * (bottom - top)
     x, y = (left + right - width) / 2, (top + bottom - height) / 2

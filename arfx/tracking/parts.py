@@ -20,7 +20,7 @@ _REACH = np.array([0.006, 0.006, 0.01, 0.014, 0.02])  # metres from the outline
 
 def _means(weights: Floats) -> Floats:
     # Rounded, because arithmetic on denormal numbers is very slow.
-    return (weights / weights.sum(1, keepdims=True)).round(6).astype(np.float32)
+    return np.asarray(weights / weights.sum(1, keepdims=True), np.float32).round(6)
 
 
 def _tables() -> tuple[Floats, Floats, Floats]:

@@ -35,9 +35,9 @@ def fit_pose(landmarks: Floats, camera: Camera) -> tuple[Floats, Floats]:
     canonical face on them (Umeyama 1991) then gives the rotation, and its scale the distance.
     """
     rigid = landmarks[_POINTS]
-    depth = float(_WEIGHTS @ rigid[:, 2])
     focal = camera.focal
-    seen = camera.unproject(rigid[:, :2], (rigid[:, 2] + (focal - depth)) / focal)
+    depth = focal + float(_WEIGHTS @ rigid[:, 2])
+    seen = camera.unproject(rigid[:, :2], (rigid[:, 2] + focal) / depth)
     strengths, u, vt = cv2.SVDecomp(seen.T @ _WEIGHTED_MODEL)
     if cv2.determinant(u @ vt) < 0:
         u[:, 2] *= -1
@@ -46,7 +46,7 @@ def fit_pose(landmarks: Floats, camera: Camera) -> tuple[Floats, Floats]:
     pose = np.eye(4)
     pose[:3, :3] = rotation = u @ vt
     pose[:3, 3] = _WEIGHTS @ seen * distance - rotation @ _CENTRE
-    ratio = distance / -float(pose[2, 3])
+    ratio = distance / -float(pose[2, 3]) * focal / depth
     placed = landmarks.copy()
-    placed[:, 2] = landmarks[:, 2] * ratio + ((focal - depth) * ratio - focal)
+    placed[:, 2] = landmarks[:, 2] * ratio + focal * (ratio - 1)
     return pose, placed

@@ -57,7 +57,7 @@ class Region(NamedTuple):
         if points.shape[-1] == 3:
             (a, b, x), (c, d, y) = matrix.tolist()
             matrix = np.array([[a, b, 0, x], [c, d, 0, y], [0, 0, self.size / side, 0]])
-        return cv2.transform(points.reshape(1, -1, points.shape[-1]), matrix).reshape(points.shape)
+        return mapped(points, matrix)
 
     def locate(self, points: Floats, side: float) -> Floats:
         """Points in the frame's pixels as (N, 2) in a crop's. Any depth is dropped."""
@@ -65,7 +65,13 @@ class Region(NamedTuple):
         x, y = side / 2 - cos * self.x - sin * self.y, side / 2 + sin * self.x - cos * self.y
         depth = [0] * (points.shape[1] - 2)
         matrix = np.array([[cos, sin, *depth, x], [-sin, cos, *depth, y]])
-        return cv2.transform(points[None], matrix)[0]
+        return mapped(points, matrix)
+
+
+def mapped(points: Floats, matrix: Floats) -> Floats:
+    """Rows of points through an affine matrix. Several times faster than NumPy on so few."""
+    result: Floats = cv2.transform(points[None], matrix)[0]
+    return result
 
 
 def direction(start: Floats, end: Floats) -> float:
@@ -107,16 +113,24 @@ def as_gray(codes: Pixels, frame: Frame) -> Pixels:
 
 
 def warp(
-    plane: Pixels, to_plane: Floats, size: tuple[int, int], beyond: float | None = None
+    plane: Pixels, to_plane: Pixels, size: tuple[int, int], beyond: float | None = None
 ) -> Pixels:
     """Sample one array. Outside it the edge repeats, unless a value is given for `beyond`."""
     # OpenCV counts from the centre of the first pixel, arfx from its corner.
     (a, b, x), (c, d, y) = to_plane.tolist()
+    x, y = x + (a + b - 1) / 2, y + (c + d - 1) / 2
+    # A constant border is nearly twice as fast, and the same where no sample reaches it.
+    repeat = beyond is None and not all(
+        0 <= x + a * column + b * row < plane.shape[1] - 1
+        and 0 <= y + c * column + d * row < plane.shape[0] - 1
+        for column in (0, size[0])
+        for row in (0, size[1])
+    )
     return cv2.warpAffine(
         plane,
-        np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]]),
+        np.array([[a, b, x], [c, d, y]]),
         size,
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE if beyond is None else cv2.BORDER_CONSTANT,
+        borderMode=cv2.BORDER_REPLICATE if repeat else cv2.BORDER_CONSTANT,
         borderValue=(beyond or 0,) * 3,
     )

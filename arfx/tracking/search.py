@@ -38,7 +38,8 @@ class FaceSearch:
         """Lay views over frames of this size. `activity` is always that of Changes."""
         whole, short = Region.covering(frame), min(frame.width, frame.height)
         # The near detector needs a face of 1/7 of its view, and the far one 1/19.
-        halves, small = _tiles(frame, short * 1.05), _tiles(frame, max(short * 0.53, 256))
+        halves = _tiles(frame, short * 1.05) if whole.size > 1.4 * short else []
+        small = _tiles(frame, max(short * 0.53, 256))
         plan = [
             (self.near, [whole], 6.0, True),
             (self.near, halves, 3.0, True),
@@ -113,7 +114,7 @@ class FaceSearch:
 
         waited = self._frames - self._seen_at
         # The root keeps one restless corner from starving the rest.
-        urgency = self._weights * waited / _PATIENCE * (1 + 4 * np.sqrt(self._changed))
+        urgency = self._weights * (waited + 4 * (waited + 20) * np.sqrt(self._changed)) / _PATIENCE
         urgency *= self._sizes > min_size
         if followed:
             urgency *= self._is_near

@@ -48,7 +48,8 @@ class Stabilizer:
     """One face's filter. It works the same forwards and backwards in time."""
 
     def __init__(self, landmarks: Floats, patch: Patch) -> None:
-        self.steady = self._estimate = landmarks
+        self.steady: Floats = landmarks
+        self._estimate = landmarks
         self._patch, self._motion = patch, STILL
         self._doubt, self._hold = np.ones(len(SHARES)), np.zeros(len(SHARES))
         self._next: _Step | None = None
@@ -87,8 +88,9 @@ class Stabilizer:
         # A little slack stops the last trace of noise, and is too small to see.
         gap = self._estimate - self.steady
         taut = np.square(WITHIN @ (np.square(gap) @ _ACROSS) / (patch.region.size * _SLACK) ** 2)
-        self.steady = self.steady + gap * (taut / (1 + taut) @ SHARES)[:, None]
-        return self.steady
+        steady: Floats = self.steady + gap * (taut / (1 + taut) @ SHARES)[:, None]
+        self.steady = steady
+        return steady
 
     def _note(self, step: _Step) -> None:
         """Doubt grows with poor flow and with turning, which shows new sides of the face."""
@@ -107,7 +109,7 @@ class Stabilizer:
         doubt = (
             self._doubt + step.stirred**4 * np.square(off / _NOISE) + (off / _CLEARLY_MOVED) ** 8
         )
-        hold = self._hold / (1 + (off[-1] / _ASTRAY) ** 8 * _LONGEST_HOLD)
+        hold = self._hold / (1 + (off[-1] / _ASTRAY) ** 16)
         # Bone has no motion of its own, so only poor flow or a large error calls for haste there.
         haste = (step.motion.scatter / _POOR_FLOW) ** 4 / 8 + (off / _FAR_OFF) ** 4
         gains = np.minimum(doubt / ((1 + doubt) * (1 + hold)), (_TOP_GAINS + haste) / (1 + haste))
@@ -120,7 +122,7 @@ class Stabilizer:
         now = patch.region.locate(carried, PATCH_SIDE)
         before = self._patch.region.locate(self._estimate[TRIANGLE], PATCH_SIDE)
         to_before = cv2.getAffineTransform(now[TRIANGLE], before)
-        expected = warp(self._patch.gray, to_before, (PATCH_SIDE, PATCH_SIDE))
+        expected = warp(self._patch.gray, to_before, (PATCH_SIDE, PATCH_SIDE), beyond=0)
         difference = cv2.blur(cv2.subtract(patch.gray, expected, dtype=cv2.CV_32F), (3, 3))
         change = np.abs(cv2.remap(difference, now[None] - 0.5, None, cv2.INTER_LINEAR)[0])
         change /= cv2.meanStdDev(patch.gray[28:68, 32:64])[1].item() + 1

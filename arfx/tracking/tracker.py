@@ -74,7 +74,9 @@ class Tracker:
         self._surroundings.reset()
 
     def close(self) -> None:
+        """Free the networks. The tracker cannot be used again."""
         self._faces.close()
+        self._surroundings = Surroundings()
 
     def __enter__(self) -> Self:
         return self
