@@ -1,5 +1,6 @@
 """A generated VRM 1.0 of the size that VTubers use. Only its load is lifelike, not its looks."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ def _face(builder: _Builder) -> Primitive:
         )
         offsets: Floats = plain.normals * near[:, None] * 0.004
         morphs.append(Morph.from_dense(offsets, offsets * 20))
-    return Primitive(**vars(plain) | {"morphs": tuple(morphs)})
+    return replace(plain, morphs=tuple(morphs))
 
 
 def vtuber() -> Model:

@@ -6,7 +6,7 @@ from arfx.avatar.channels import words
 from arfx.errors import ArfxError, suggest
 from arfx.gltf.model import Model
 
-# Added by Mixamo, Rigify, 3ds Max, Character Creator, VRoid, Maya and others.
+# Added by Mixamo, Blender, 3ds Max, Character Creator, VRoid, Maya and others.
 _NOISE = frozenset(
     ["mixamorig", "def", "bip", "cc", "base", "j", "c", "adj", "face", "joint", "jnt", "bone", "b",
      "grp", "armature", "twist"]

@@ -17,11 +17,11 @@ CHANNELS = BLENDSHAPES + SIMPLE
 
 # From VRM 0.x, VRoid, VRChat, Oculus, Ready Player Me, Character Creator and MMD.
 _ALIASES = {
-    "aa": "a viseme_aa v_aa Fcl_MTH_A mouthOpen あ",
-    "ih": "i viseme_I v_ih Fcl_MTH_I い",
-    "ou": "u viseme_U v_ou Fcl_MTH_U う",
-    "ee": "e viseme_E v_e v_ee Fcl_MTH_E え",
-    "oh": "o viseme_O v_oh Fcl_MTH_O お",
+    "aa": "a viseme_aa v_aa vrc_v_aa Fcl_MTH_A mouthOpen あ",
+    "ih": "i viseme_I v_ih vrc_v_ih Fcl_MTH_I い",
+    "ou": "u viseme_U v_ou vrc_v_ou Fcl_MTH_U う",
+    "ee": "e viseme_E v_e vrc_v_e v_ee vrc_v_ee Fcl_MTH_E え",
+    "oh": "o viseme_O v_oh vrc_v_oh Fcl_MTH_O お",
     "blink": "eyeBlink eyesClosed Fcl_EYE_Close まばたき",
     "blinkLeft": "Fcl_EYE_Close_L ウィンク",
     "blinkRight": "Fcl_EYE_Close_R ウィンク右",

@@ -31,17 +31,17 @@ class Cutout(NamedTuple):
             return
         under = frame.planes[0][self.box.slices]
         over = _stretched(self.rgba, under)
-        clear = ~cv2.extractChannel(over, 3)
+        coverage = cv2.extractChannel(over, 3)
+        clear = cv2.bitwise_not(coverage)
         if frame.alpha is None:
             _blend(cv2.cvtColor(over, cv2.COLOR_RGBA2RGB), cv2.merge([clear] * 3), under)
             return
         alpha = frame.alpha[self.box.slices]
-        covered = ~clear
         if cv2.hasNonZero(alpha):
             both = cv2.cvtColor(cv2.merge([under, alpha]), cv2.COLOR_RGBA2mRGBA)
             over = _blend(over, cv2.merge([clear] * 4), both)
         straight = cv2.cvtColor(over, cv2.COLOR_mRGBA2RGBA)
-        cv2.copyTo(cv2.cvtColor(straight, cv2.COLOR_RGBA2RGB), covered, under)
+        cv2.copyTo(cv2.cvtColor(straight, cv2.COLOR_RGBA2RGB), coverage, under)
         cv2.extractChannel(over, 3, alpha)
 
     def _lay_on_yuv(self, frame: Frame) -> None:

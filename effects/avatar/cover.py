@@ -60,7 +60,7 @@ def _patch(frame: Frame, reach: Floats, heads: Floats) -> Cutout | None:
     ]
     alpha = np.clip(1.5 - beyond.max(axis=0) / feather, 0, 1)
     # No colour is taken from another head, or from the picture's edge, which may be a face too.
-    apart = ((rim @ _NORMALS.T)[:, None] > heads).any(axis=2).all(axis=1)
+    apart = ((rim @ _NORMALS.T)[:, None] - heads).max(axis=2).min(axis=1) > 0
     rim = rim[apart & ((rim > 0) & (rim < (frame.width, frame.height))).all(axis=1)]
     colors = cv2.resize(_fill(frame, rim, box), (_CELLS, _CELLS))
     rgba = np.dstack([colors * alpha[..., None], 255 * alpha])

@@ -11,6 +11,7 @@ from PIL import Image
 from arfx import ArfxError, Frame, Pipeline, Scene, Tracker, canonical
 from arfx.avatar.performer import Performer
 from arfx.avatar.puppet import Puppet
+from arfx.avatar.rig import load_rig
 from arfx.avatar.wearer import Wearer
 from arfx.geometry import Box
 from arfx.media.color import SRGB, ColorSpec
@@ -169,6 +170,28 @@ def test_colours_change_while_running(make_face):
         after = pipeline.render(Frame.of(noise(0)), scene(make_face())).to_rgb()
     assert (before[110, 160].argmax(), after[110, 160].argmax()) == (0, 2)
     assert np.array_equal(before[225:], after[225:])
+
+
+def test_the_default_colours_are_the_persons_own():
+    with Pipeline("avatar") as pipeline:
+        values = pipeline.effects[0].values
+    own = {material.name: material.color[:3] for material in load_rig("person").model.materials}
+    for name in "skin", "hair", "eyes", "clothes":
+        assert values[name].linear == pytest.approx(own.get(name, own["iris"]), abs=0.005)
+
+
+def test_every_sample_model_is_drawn_whole_and_centred(data, make_face):
+    paths = [
+        path for path in (data / "gltf").rglob("*") if path.suffix in (".glb", ".gltf", ".vrm")
+    ]
+    assert len(paths) > 15
+    with Pipeline() as pipeline:
+        for path in (path for path in paths if "meshopt" not in path.name):
+            pipeline.set_effects(f"avatar:model={path},background=transparent,framing=full")
+            alpha = pipeline.render(Frame.of(noise(0)), scene(make_face())).alpha
+            left, top, width, height = cv2.boundingRect(alpha)
+            assert 0.7 < max(width / SIZE[0], height / SIZE[1]) < 0.95, path
+            assert (left + width / 2, top + height / 2) == pytest.approx((160, 120), abs=16), path
 
 
 def test_the_wearer_is_not_mistaken_for_someone_beside_them(make_face):

@@ -107,6 +107,27 @@ def test_the_turn_is_shared_and_the_arms_hang(make_figure, kind):
         assert y < 0.9
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        "mixamorig:Head mixamorig:LeftArm mixamorig:LeftForeArm",
+        "CC_Base_Head CC_Base_L_Upperarm CC_Base_L_Forearm",
+        "J_Bip_C_Head J_Bip_L_UpperArm J_Bip_L_LowerArm",
+        "head upper_arm.L forearm.L",
+        "Bip01_Head upperarm_l bone17",
+    ],
+)
+def test_bones_are_found_by_their_usual_names(make_figure, names):
+    renamed = dict(zip(("head", "leftUpperArm", "leftLowerArm"), names.split(), strict=True))
+
+    def rename(model):
+        nodes = (replace(node, name=renamed.get(node.name, node.name)) for node in model.nodes)
+        return replace(model, nodes=tuple(nodes))
+
+    bones = load_rig(make_figure("gltf", change=rename)).bones
+    assert [bones[bone] for bone in renamed] == [make_figure.node[bone] for bone in renamed]
+
+
 def test_a_sleeve_that_aims_at_the_elbow_comes_down_with_it(make_figure):
     node = make_figure.node
     aim = {"constraint": {"aim": {"source": node["leftLowerArm"], "aimAxis": "PositiveX"}}}
