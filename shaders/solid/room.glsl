@@ -20,6 +20,9 @@ vec3 room_reflection(vec3 ray, float blur) {
     pane *= pane;
     float window = pane.x * pane.y * max(ray.z, 0.0) * max(1.0 + 2.5 * ray.y, 0.3);
     window *= 12.0 / (1.0 + 9.0 * blur * blur);
+#ifdef GLASS
+    window *= 0.3;  // in a call the light is often ahead, and its full glare would hide the eyes
+#endif
 
     float height = dot(ray.yz, light_up);
     float sky = clamp((height + 0.12) * sharpness * 0.4 + 0.5, 0.0, 1.0);
