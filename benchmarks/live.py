@@ -113,7 +113,7 @@ def gl_objects(pipeline: Pipeline) -> int:
     """As the driver counts them, so that one which Python has lost sight of counts too."""
     library = ctypes.CDLL("libGL.so.1")
     kinds = ("Buffer", "Texture", "Framebuffer", "Renderbuffer", "VertexArray", "Program", "Shader")
-    canvas = pipeline.effects[0].effect.canvas
+    canvas = pipeline.effects[0].parts[0].canvas
     gc.collect()
     with canvas.current():
         canvas.gl.gc()

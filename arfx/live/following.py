@@ -28,6 +28,7 @@ class Following:
         self._worker = ThreadPoolExecutor(1, "arfx-tracker")
         self._running: Future[_Result] | None = None
         self._last: _Result | None = None  # not yet given to the carrier
+        self._has_result = False
         self._carrier = Carrier()
 
     def scene_for(self, frame: Frame, needs: frozenset[str], patience: float | None) -> Scene:
@@ -35,6 +36,8 @@ class Following:
 
         With no `patience` it is always the frame's own. The tracker's errors are raised here.
         """
+        if not self._has_result:  # with nothing to carry, the frame would go out bare
+            patience = None
         if self._running and (patience is None or self._running.done()):
             self._collect()
         if self._running is None:
@@ -59,6 +62,7 @@ class Following:
         """The next frame does not continue the last."""
         self.change(lambda tracker: tracker.reset())
         self._running = self._last = None
+        self._has_result = False
         self._carrier.reset()
 
     def close(self) -> None:
@@ -78,5 +82,5 @@ class Following:
         if self._last and self._last.scene.events:
             events = self._last.scene.events + result.scene.events
             result = result._replace(scene=replace(result.scene, events=events))
-        self._last, self.seconds = result, result.seconds
+        self._last, self.seconds, self._has_result = result, result.seconds, True
         return result

@@ -157,7 +157,7 @@ class Session:
     def _track(self, frame: Frame) -> Scene | None:
         """None if the tracker fails."""
         # A result carried from an older frame could leave uncovered what has moved since.
-        exact = self.wardrobe.hides_part or not self.stats.frames
+        exact = self.wardrobe.hides_part
         needs = self.wardrobe.needs - self.governor.shed
         try:
             scene = self.following.scene_for(
@@ -192,6 +192,9 @@ class Session:
     def _reload(self) -> None:
         if time.monotonic() - self._reloaded_at > _RELOAD_EVERY:
             self._reloaded_at = time.monotonic()
+            if names := self.wardrobe.pipeline.reload_changed():
+                self.notices.recent.clear()  # the mistake that they told of is mended
+                self.notices.say(f"Reloaded {', '.join(names)}.")
 
     def _go_without(self, problem: str | None) -> None:
         if problem is None and time.monotonic() - self._heard_at > _SILENCE:

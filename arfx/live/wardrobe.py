@@ -68,7 +68,7 @@ class Wardrobe:
         effects that hide are neither taken off nor offered."""
         offered = [name for name, package in usable_effects().items() if not package.manifest.hides]
         worn = {slot.name: slot for slot in self.pipeline.effects}
-        old = [slot for slot in worn.values() if slot.name in offered and not slot.effect.hides]
+        old = [slot for slot in worn.values() if slot.name in offered and not slot.hides]
         start = offered.index(old[-1].name) + 1 if old else 0
         for name in offered[start:] + offered[:start]:
             if name not in worn:
@@ -109,7 +109,7 @@ class Wardrobe:
 
     def _taker(self, path: Path) -> tuple[str, str]:
         packages = usable_effects() | {slot.name: slot.package for slot in self.pipeline.effects}
-        alone = [slot.name for slot in self.pipeline.effects if not slot.effect.shows_camera]
+        alone = [slot.name for slot in self.pipeline.effects if not slot.shows_camera]
         takers = [
             (name, key)
             for name, package in packages.items()

@@ -115,6 +115,20 @@ def test_an_effect_that_fails_to_load_covers_the_picture_if_it_hides(call, insta
     assert len(problems(call)) == 1
 
 
+def test_a_saved_effect_reloads_and_a_mistake_keeps_the_last_good_one(call, install, until):
+    def color():
+        return call.step()[0].to_rgb()[0, 0].argmax()
+
+    install("wash", "return frame.filled((0, 255, 0)), scene")
+    call.do(call.wardrobe.wear, ["wash"])
+    assert color() == 1
+    install("wash", "return frame.filled((0, 0, 255)), scene  # blue")
+    until(lambda: color() == 2)
+    install("wash", "return frame.filled(")
+    until(lambda: any("effect.py:7" in text for text in problems(call)))
+    assert color() == 2
+
+
 def test_recordings_and_snapshots_get_the_hidden_picture(call, install, tmp_path, until):
     install("blot", BLOT, manifest=HIDES)
     assert shows_face(call.step()[0])

@@ -54,6 +54,11 @@ class Live:
         assert self.process.poll() is None, self.log.read_text()
         return words in self.log.read_text()
 
+    def is_calm(self) -> bool:
+        before = self.activity()[0]
+        time.sleep(2)
+        return bool(self.activity()[0] - before < 0.5)
+
     def activity(self) -> Floats:
         """Seconds of CPU and wake-ups so far, over all its threads."""
         folder = Path(f"/proc/{self.process.pid}")
@@ -141,7 +146,7 @@ def call() -> None:
         with live("--source", "Webcam", "-e", "lipstick:color=#2040ff") as arfx:
             for _ in range(2):
                 wait_for("the webcam is free", lambda: not arfx.holds(WEBCAM))
-                time.sleep(2)
+                wait_for("the last frame's tracking is over", arfx.is_calm)
                 before = arfx.activity()
                 time.sleep(10)
                 cpu, wakes = (arfx.activity() - before) / 10

@@ -48,8 +48,8 @@ class Parameters:
         if self._edited is None:
             return
         slot, name = self._edited
-        held = imgui.is_any_item_active()
-        if self._unsent and not (held and slot.package.params[name].needs_setup):
+        param = slot.package.params.get(name)  # a reload can take it away
+        if not (param and param.needs_setup and imgui.is_any_item_active()):
             self._send()
         if self._unsent:
             self._edited_at = time.monotonic()

@@ -74,7 +74,7 @@ class Sidebar:
             worn = [slot for slot in self._session.wardrobe.pipeline.effects if slot.name == name]
             if not worn:
                 self._controls.add(name)
-            elif worn[0].effect.hides:
+            elif worn[0].hides:
                 self._session.notices.say(f"{words(name)} hides something: click to take it off.")
             else:
                 self._controls.remove(worn[0])
