@@ -45,7 +45,7 @@ class Appearance:
     """One face's recent look."""
 
     def __init__(self, chart: Chart) -> None:
-        self._memory = log_colors(chart.rgb)
+        self._memory: Pixels = log_colors(chart.rgb)
         self._known = _visible(chart)
         self._foreign = np.zeros((SIZE, SIZE), bool)
         if (hidden := _hidden_lips(self._memory)).any():
@@ -68,7 +68,8 @@ class Appearance:
         clear = judged & ~self._foreign
         if np.count_nonzero(clear) > _LEAST_TEXELS:
             # Exposure and white balance move the whole face at once.
-            self._memory += _middle(now - self._memory, clear)
+            shift = _middle(now - self._memory, clear)
+            self._memory = cv2.add(self._memory, np.append(shift, 0.0))
         strange = _strangeness(_unexplained(now, self._memory))
         sure = self._find_things(now, strange * judged, clear, chart.facing.clip(0, 1))
         sure |= _hidden_lips(now) & visible
@@ -79,7 +80,8 @@ class Appearance:
         self._foreign = np.zeros_like(visible) if cover is None else _grown(cover > 0.3)
         seconds[self._foreign] = _ADOPTION_SECONDS
         seconds[hands] = math.inf
-        self._memory += (now - self._memory) * np.minimum(elapsed / seconds, 1)[..., None]
+        rate = np.minimum(elapsed / seconds, 1)
+        self._memory = cv2.blendLinear(now, self._memory, rate, 1 - rate)
         self._known = self._known | (visible & ~self._foreign)
 
         seen = (chart.facing > 0.25) & ~hands & ~self._foreign

@@ -27,24 +27,25 @@ class Chart:
     @classmethod
     def of(cls, frame: Frame, landmarks: Floats) -> "Chart":
         places = spread(landmarks[:, :2])
-        # Four samples a texel keep stubble and sensor noise out.
-        fine = colors_at(frame, cv2.resize(places, None, fx=2, fy=2))
         across, down = _slopes(places)
         area = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
         facing: Pixels = area * _surface()[1] / np.float32(pixels_per_metre(landmarks) ** 2)
-        return cls(cv2.resize(fine, (SIZE, SIZE), interpolation=cv2.INTER_AREA), places, facing)
+        return cls(colors_at(frame, places, samples=2), places, facing)
 
 
-def colors_at(frame: Frame, places: Pixels) -> Pixels:
-    """8-bit RGB at a float32 grid of places in the frame."""
+def colors_at(frame: Frame, places: Pixels, samples: int = 1) -> Pixels:
+    """8-bit RGB at a float32 grid of places. Two `samples` each way keep stubble and noise out."""
 
-    def sample(plane: Pixels, across: int = 1, down: int = 1) -> Pixels:
-        where = cv2.transform(places, np.array([[1 / across, 0, -0.5], [0, 1 / down, -0.5]]))
+    def sample(plane: Pixels, where: Pixels) -> Pixels:
         return cv2.remap(plane, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
-    chroma = [sample(plane, *frame.subsampling) for plane in frame.planes[1:]]
-    first = sample(frame.planes[0])
-    return frame.color.decode(cv2.merge([first, *chroma]) if chroma else first)
+    fine = cv2.resize(places - 0.5, None, fx=samples, fy=samples)
+    codes = cv2.resize(sample(frame.planes[0], fine), places.shape[1::-1])
+    if chroma := frame.planes[1:]:
+        across, down = frame.subsampling
+        where = cv2.transform(places, np.array([[1 / across, 0, -0.5], [0, 1 / down, -0.5]]))
+        codes = cv2.merge([codes, *(sample(plane, where) for plane in chroma)])
+    return frame.color.decode(codes)
 
 
 def spread(values: Floats) -> Floats:

@@ -1,17 +1,18 @@
 """Finding and following two hands, and turning their gestures into events."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from arfx.geometry import Floats, Pixels
-from arfx.gestures import WRIST, palm_length, recognise
+from arfx.gestures import FIST, OPEN_PALM, PINCH, WRIST, palm_length, recognise
 from arfx.media.frame import Frame
 from arfx.models import store
 from arfx.models.network import Network
-from arfx.scene import Event, Hand
+from arfx.scene import Event, Face, Hand
 from arfx.tracking.chart import colors_at
 from arfx.tracking.detector import Detection, palm_detector
 from arfx.tracking.follower import Follower, Track
@@ -22,6 +23,8 @@ MAX_HANDS = 2
 HOLD_SECONDS = 0.25
 # In palm lengths a second. A hand on its way somewhere passes through shapes it doesn't mean.
 _RESTING_SPEED = 5.0
+# Hands on a desk or a lap take these shapes by chance, so they count only above the chest.
+_RESTING_SHAPES = (FIST, OPEN_PALM, PINCH)
 # The wrist and the joints that move least as fingers curl.
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _MISSED_SECONDS = 0.07
@@ -111,15 +114,19 @@ class HandTracker:
             elif seen and rival and seen.confidence > rival.sighting.confidence:
                 rival.sighting = seen
 
-    def report(self, elapsed: float | None) -> tuple[tuple[Hand, ...], tuple[Event, ...]]:
+    def report(
+        self, faces: Sequence[Face], elapsed: float | None
+    ) -> tuple[tuple[Hand, ...], tuple[Event, ...]]:
         """The hands, and the gestures that start now. A still (None) needs no holding."""
         hands, events = [], []
+        heads = [Region.around(face.landmarks) for face in faces] if self._follower.tracks else []
+        chest = max((head.y + 1.5 * head.size for head in heads), default=math.inf)
         for track in self._follower.tracks:
             seen = track.sighting
             new = _History(Hand(track.id, seen.landmarks, "right"), seen.rightness)
             history = self._histories.setdefault(track.id, new)
             before = history.hand.gesture
-            hand = _advance(history, seen, elapsed)
+            hand = _advance(history, seen, chest, elapsed)
             hands.append(hand)
             if hand.gesture and hand.gesture != before:
                 events.append(Event(hand.gesture, hand.id, hand.side))
@@ -177,7 +184,7 @@ def _upright(wrist: Floats, knuckle: Floats) -> float:
     return direction(wrist, knuckle) + math.pi / 2
 
 
-def _advance(history: _History, seen: _Sighting, elapsed: float | None) -> Hand:
+def _advance(history: _History, seen: _Sighting, chest: float, elapsed: float | None) -> Hand:
     """Take in a sighting, and give the hand steadied, with its gesture debounced."""
     last, palm = history.hand, palm_length(seen.landmarks)
     moved = seen.landmarks - last.landmarks
@@ -187,7 +194,10 @@ def _advance(history: _History, seen: _Sighting, elapsed: float | None) -> Hand:
     history.rightness += 0.1 * (seen.rightness - history.rightness)
     hand = Hand(last.id, landmarks, "right" if history.rightness > 0.5 else "left", last.gesture)
 
-    gesture = shown = recognise(hand)
+    shown = recognise(hand)
+    if shown in _RESTING_SHAPES and landmarks[9, 1] > chest:
+        shown = None
+    gesture = shown
     if elapsed is not None:
         resting = math.hypot(*moved[:, :2].mean(axis=0)) <= _RESTING_SPEED * palm * elapsed
         history.held = history.held + elapsed if resting and shown == history.candidate else 0.0

@@ -43,26 +43,28 @@ class PersonFinder:
             # The picture is remembered as the mask is, so that slow motion adds up.
             gray = last_gray + (gray - last_gray) * rate
         self._last = chance, gray
-        noses = [face.landmarks[1, :2] / np.diag(to_frame) for face in faces]
+        noses = [face.landmarks[1, :2] / np.diag(to_frame) / 2 for face in faces]
         return Mask(self._people_only(cv2.convertScaleAbs(chance, alpha=255), noses), to_frame)
 
     def _people_only(self, values: Pixels, noses: Sequence[Pixels]) -> Pixels:
         """Without the patches of furniture that the network takes for people, which would show."""
-        _, labels, stats, _ = cv2.connectedComponentsWithStats((values > 40).view(np.uint8))
-        kept = np.zeros(values.shape, bool)
-        for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 20) + 1:
+        coarse = values[::2, ::2]
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((coarse > 40).view(np.uint8))
+        kept = np.zeros(coarse.shape, bool)
+        for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 5) + 1:
             patch = labels == label
-            sure = patch & (values > 240)
+            sure = patch & (coarse > 240)
             rows, columns = patch.shape
             has_face = any(
                 patch[int(np.clip(y, 0, rows - 1)), int(np.clip(x, 0, columns - 1))]
                 for x, y in noses
             )
             # Someone who has turned away is still there, and an arm may come in from the side.
-            stayed = self._people is not None and np.count_nonzero(sure & self._people) > 50
+            stayed = self._people is not None and np.count_nonzero(sure & self._people) > 12
             solid = np.count_nonzero(sure) / stats[label, cv2.CC_STAT_AREA]
             reaches_in = patch[-1].any() or patch[:, [0, -1]].any()
             if has_face or stayed or (reaches_in and solid > (0.25 if noses else 0.7)):
                 kept |= patch
         self._people = kept
-        return cv2.bitwise_and(values, cv2.dilate(kept * np.uint8(255), np.ones((5, 5), np.uint8)))
+        near = cv2.dilate(kept * np.uint8(255), np.ones((3, 3), np.uint8))
+        return cv2.min(values, cv2.resize(near, values.shape[::-1]))

@@ -75,7 +75,7 @@ class Surroundings:
         }
         self._search(frame, scene, charts, step)
         if "hands" in needs:
-            hands, events = self._hands.report(None if scene.time is None else elapsed)
+            hands, events = self._hands.report(scene.faces, None if scene.time is None else elapsed)
             scene = replace(scene, hands=hands, events=scene.events + events)
         elif "occlusion" in needs and self._hands.recent:
             self._hands.keep_near([Region.around(face.landmarks) for face in scene.faces])

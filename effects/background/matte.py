@@ -1,5 +1,7 @@
 """The person's outline, moved from the network's coarse mask to the picture's own edges."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -12,6 +14,8 @@ _STEP = 4  # its pixels to one of the coarse picture's, where colours are averag
 _SURE_ROOM, _SURE_PERSON = 20, 235
 # A difference of colour this large, in 8-bit codes, counts as much as the network does.
 _TELLING = 14
+# The outline is drawn in a little, so that no rim of the old room shows against the new one.
+_CHOKE = np.interp(np.arange(256), (75, 243), (0, 255)).astype(np.uint8)
 
 
 class Matte:
@@ -25,7 +29,8 @@ class Matte:
         self._fine = cv2.merge([_resized(plane, fine) for plane in frame.planes])
         self._unit = frame.color.peak / 255
         half = _resized(self._fine, (coarse[0] * 2, coarse[1] * 2))
-        self._colors: Pixels = _resized(half, coarse).astype(np.float32) / np.float32(self._unit)
+        colors = _resized(half, coarse).astype(np.float32) / np.float32(self._unit)
+        self._colors = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)  # the fourth channel is a weight
         self._chance: Pixels = np.zeros(fine[::-1], np.uint8)
         if person is not None:
             self._chance = _laid_out(person, fine[0] / frame.width, fine[1] / frame.height, fine)
@@ -36,7 +41,9 @@ class Matte:
 
     def blurred_room(self, radius: float) -> tuple[Pixels, ...]:
         """The frame's planes blurred by a share of its longer side, with the person left out."""
-        room = _average(self._colors, self._room, radius * max(self._room.shape))
+        sigma = radius * max(self._room.shape)
+        size = (2 * round(2.5 * sigma) + 1,) * 2
+        room = _average(self._colors, self._room, lambda part: cv2.GaussianBlur(part, size, sigma))
         codes: Pixels = np.rint(room * np.float32(self._unit)).astype(self._frame.color.dtype)
         parts = [codes] if len(self._frame.planes) == 1 else cv2.split(codes)
         planes = zip(parts, self._frame.planes, strict=True)
@@ -53,7 +60,9 @@ class Matte:
 
         # Each doubtful pixel is a mix of the person's and the room's colours nearby.
         room, person = (
-            _average(self._colors, where, 1.2).reshape(-1, 3).take(cells, axis=0)
+            _average(self._colors, where, lambda part: cv2.GaussianBlur(part, (7, 7), 1.2))
+            .reshape(-1, 3)
+            .take(cells, axis=0)
             for where in (self._room, self._person)
         )
         span = person - room
@@ -66,8 +75,7 @@ class Matte:
         # Colour may move the edge, but never opens the room or cuts into the person.
         mix = mix.clip(_ramp(prior, 0.6, _SURE_PERSON / 255), _ramp(prior, _SURE_ROOM / 255, 0.4))
         alpha.put(edge, mix * 255)
-        # Drawn in a little, so that no rim of the old room shows against the new one.
-        return cv2.addWeighted(cv2.GaussianBlur(alpha, (3, 3), 0), 1.5, alpha, 0, -110)
+        return cv2.LUT(cv2.GaussianBlur(alpha, (3, 3), 0), _CHOKE)
 
 
 def _resized(plane: Pixels, size: tuple[int, int]) -> Pixels:
@@ -83,14 +91,13 @@ def _laid_out(mask: Mask, across: float, down: float, size: tuple[int, int]) -> 
     return cv2.warpAffine(padded, affine, size)
 
 
-def _average(colors: Pixels, where: Pixels, sigma: float) -> Pixels:
-    """A blur of only some pixels. Far from them it is their mean."""
-    weights = where.astype(np.float32)
-    mean = cv2.mean(colors, where.view(np.uint8)) if where.any() else cv2.mean(colors)
-    stacked = cv2.merge([colors * cv2.merge([weights] * 3), weights])
-    blurred = cv2.add(cv2.GaussianBlur(stacked, (0, 0), sigma), np.r_[mean[:3], 1] * 1e-5)
-    total = cv2.extractChannel(blurred, 3)
-    return cv2.divide(cv2.cvtColor(blurred, cv2.COLOR_RGBA2RGB), cv2.merge([total] * 3))
+def _average(colors: Pixels, where: Pixels, blur: Callable[[Pixels], Pixels]) -> Pixels:
+    """A blur of only some of the pixels. Far from them it is their mean."""
+    mask = where.view(np.uint8) if where.any() else np.ones(where.shape, np.uint8)
+    weighted = cv2.copyTo(colors, mask)
+    blurred = cv2.add(blur(weighted), np.array(cv2.mean(colors, mask)) * 1e-5)
+    total = cv2.cvtColor(cv2.extractChannel(blurred, 3), cv2.COLOR_GRAY2RGB)
+    return cv2.divide(cv2.cvtColor(blurred, cv2.COLOR_RGBA2RGB), total)
 
 
 def _ramp(values: Pixels, zero: float, one: float) -> Pixels:
