@@ -57,7 +57,7 @@ class Cutout(NamedTuple):
             larger = self.rgba.shape[0] > planes[0].shape[0]
             rgba = _stretched(self.rgba, planes[0]) if larger else self.rgba
             red, green, blue, alpha = cv2.split(rgba)
-            clear = ~_stretched(alpha, planes[0])
+            clear = _stretched(cv2.bitwise_not(alpha), planes[0])
             for plane, row in zip(planes, rows.tolist(), strict=True):
                 # Rounded once: rounding each term would band smooth skin.
                 first = cv2.addWeighted(red, row[0], green, row[1], 0, dtype=cv2.CV_32F)

@@ -138,7 +138,7 @@ void main() {
 #endif
     // One very bright sample would outweigh its neighbours and sparkle.
     color.rgb = min(color.rgb, 1.4);
-#ifdef SIGNAL_OUT
+#if defined(SIGNAL_OUT) && !defined(PLAIN)
     float held = max(color.a, max(color.r, max(color.g, color.b)) * float(color.a < 1.0));
     held = clamp(held, 1e-4, 1.0);  // a reflection on glass is as opaque as it is bright
     color = vec4(linear_to_srgb(clamp(color.rgb / held, 0.0, 1.0)), 1.0) * held;

@@ -1,4 +1,5 @@
 // Places a part's vertices, whose morphs have been applied already.
+#include "color.glsl"
 #include "room.glsl"
 
 uniform mat4 projection;
@@ -85,5 +86,8 @@ void main() {
     facing = to_light * facing;
 #ifdef VERTEX_LIT
     paint.rgb = matt(paint.rgb, facing, normalize(-place));
+#endif
+#if defined(SIGNAL_OUT) && defined(PLAIN)
+    paint.rgb = linear_to_srgb(clamp(paint.rgb, 0.0, 1.0));
 #endif
 }

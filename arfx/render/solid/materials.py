@@ -56,6 +56,8 @@ def shading(material: Material, part: Part, outline: bool) -> Shading:
         "MATT": matt,
         "VERTEX_LIT": matt and not (two_sided or roles.keys() & {"NORMAL", "OCCLUSION"}),
     }
+    # Its colour is final at the vertices.
+    flags["PLAIN"] = flags["VERTEX_LIT"] and not (maps or flags["EMISSIVE"])
 
     def uv(texture: Texture) -> str:
         return f"uv{min(texture.uv_set, part.uv_sets - 1)}"
