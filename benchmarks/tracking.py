@@ -55,15 +55,18 @@ def peer_runs(clips: list[str], limit: int | None) -> list[tuple[list[bool], Tim
     return [run(clip) for clip in clips]
 
 
-def speed(limit: int | None) -> None:
+def speed(clips: list[str], limit: int | None) -> None:
     """The first frame, on which both trackers search and warm up, is left out."""
-    runs = [our_runs(ONE_FACE_CLIPS, limit, slots) for slots in (1, 4)]
-    runs.append(run_peer(peer_runs, ONE_FACE_CLIPS, limit))
-    one, four, peer = ([np.array(timing)[:, 1:] for _, timing in run] for run in runs)
+    # Clip by clip, so that a change in the machine's speed falls on all three alike.
+    runs = [
+        our_runs([clip], limit, 1) + our_runs([clip], limit, 4) + run_peer(peer_runs, [clip], limit)
+        for clip in clips
+    ]
+    one, four, peer = ([np.array(run[which][1])[:, 1:] for run in runs] for which in range(3))
     for times in (one, four, peer):
         times.append(np.hstack(times))
     rows = []
-    for clip, ours, spare, theirs in zip([*ONE_FACE_CLIPS, "All"], one, four, peer, strict=True):
+    for clip, ours, spare, theirs in zip([*clips, "All"], one, four, peer, strict=True):
         faster = theirs.mean(1) / ours.mean(1)
         added = 100 * (spare[0].mean() / ours[0].mean() - 1)
         met = verdict(min(faster) >= 3 and added < 15)
@@ -129,9 +132,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["speed", "found", "contours"])
     parser.add_argument("--frames", type=int, help="use only this many of each clip")
+    parser.add_argument("clips", nargs="*", help="time these instead of all the one-face clips")
     options = parser.parse_args()
     if options.only in (None, "speed"):
-        speed(options.frames)
+        speed(options.clips or ONE_FACE_CLIPS, options.frames)
     if options.only in (None, "found"):
         found(options.frames)
     if options.only in (None, "contours"):

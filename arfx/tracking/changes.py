@@ -39,8 +39,10 @@ class Changes:
         self.activity += np.abs(beyond_noise)
 
         change = cv2.norm(now, before, cv2.NORM_L1) / now.size
-        sudden = change > 5 + 3 * self._usual
-        self._usual += 0.3 * (min(change, 6 + 3 * self._usual) - self._usual)
+        # A dark shot has little contrast, and so do its cuts.
+        least = min(0.5 + 0.3 * cv2.meanStdDev(now)[1].item(), 5)
+        sudden = change > least + 3 * self._usual
+        self._usual += 0.3 * (min(change, least + 3 * self._usual) - self._usual)
         return sudden and _unlikeness(now, before) > 0.12
 
 

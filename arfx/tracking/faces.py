@@ -121,7 +121,9 @@ class FaceTracker:
             region = face_region(self._stabilizers[track.id].expected)
             track.sighting = sighting._replace(region=region)
         else:
-            self._stabilizers[track.id] = Stabilizer(sighting.landmarks, sighting.patch)
+            self._stabilizers[track.id] = Stabilizer(
+                sighting.landmarks, sighting.patch, self._finder.noise
+            )
             self._sizes.setdefault(track.id, HeadSize(self._pupil_distance))
         pose, landmarks = fit_pose(self._stabilizers[track.id].steady, camera)
         scale = self._sizes[track.id].update(landmarks, pose, camera)

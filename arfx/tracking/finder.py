@@ -29,6 +29,8 @@ _SMALLEST_REGION = 16  # pixels
 
 
 class FaceFinder:
+    noise = 1.0
+
     def __init__(
         self,
         max_faces: int,

@@ -10,13 +10,15 @@ from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.models import store
 from arfx.tracking.flow import Patch
-from arfx.tracking.follower import Follower
+from arfx.tracking.follower import Follower, Track
 from arfx.tracking.mesh import SIDE
 from arfx.tracking.region import Region, crop
 from arfx.tracking.sighting import FaceSighting, face_region, look_of
 
 
 class Landmarker:
+    noise = 2.0  # beside the default tracker's: with a spare slot, its crop jumps on every frame
+
     def __init__(self, max_faces: int) -> None:
         try:
             import mediapipe
@@ -48,7 +50,7 @@ class Landmarker:
 
     def follow(self, frame: Frame, elapsed: float) -> None:
         self._detect(frame)
-        self.follower.follow(frame, elapsed)
+        self.follower.follow(frame, elapsed, self._again)
 
     def look_for_more(self, frame: Frame, activity: Floats, *, cut: bool) -> None:
         self._admit(frame)
@@ -77,6 +79,12 @@ class Landmarker:
             picture = crop(frame, region, SIDE)
             patch = Patch.of(picture, region)
             self._seen.append(FaceSighting(landmarks, region, 1.0, patch, look_of(picture)))
+
+    def _again(self, frame: Frame, track: Track[FaceSighting]) -> FaceSighting | None:
+        """The flow wants its patch from the steady region, not from the package's."""
+        region = track.sighting.region
+        seen = self._nearest(frame, region)
+        return seen and seen._replace(patch=Patch.of(crop(frame, region, SIDE), region))
 
     def _nearest(self, frame: Frame, region: Region) -> FaceSighting | None:
         near = [seen for seen in self._seen if seen.region.distance(region) < 0.5]

@@ -47,7 +47,9 @@ class _Step(NamedTuple):
 class Stabilizer:
     """One face's filter. It works the same forwards and backwards in time."""
 
-    def __init__(self, landmarks: Floats, patch: Patch) -> None:
+    def __init__(self, landmarks: Floats, patch: Patch, noise: float = 1) -> None:
+        """`noise` is the measurements', over that of the default tracker."""
+        self._noise = noise
         self.steady: Floats = landmarks
         self._estimate = landmarks
         self._patch, self._motion = patch, STILL
@@ -105,7 +107,7 @@ class Stabilizer:
         """How far to move each part towards the measurement."""
         # A fourth-power mean, so that one lid or lip that moves is not averaged away.
         off = (WITHIN @ np.square(np.square(residual) @ _ACROSS)).astype(float) ** 0.25
-        off /= max(step.patch.region.size, _SMALLEST_SCALE)
+        off /= max(step.patch.region.size, _SMALLEST_SCALE) * self._noise
         doubt = (
             self._doubt + step.stirred**4 * np.square(off / _NOISE) + (off / _CLEARLY_MOVED) ** 8
         )
