@@ -1,8 +1,10 @@
 """Finding and following two hands, and turning their gestures into events."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +16,9 @@ from arfx.models import store
 from arfx.models.network import Network
 from arfx.scene import Event, Face, Hand
 from arfx.tracking.chart import colors_at
-from arfx.tracking.detector import Detection, palm_detector
+from arfx.tracking.detector import Detection
 from arfx.tracking.follower import Follower, Track
+from arfx.tracking.palms import PalmDetector
 from arfx.tracking.region import Region, crop, direction
 
 MAX_HANDS = 2
@@ -52,18 +55,21 @@ class _History:
 
 
 class HandTracker:
-    """Each frame, call `follow`, then `search` if there is cause, then `report`."""
+    """Each frame, call `follow`, then `search` or `patrol` as needed, then `report`."""
 
     def __init__(self) -> None:
-        self._detector = palm_detector()
+        self._detector = PalmDetector()
         self._network = Network(store.load(store.HAND))
         self._follower = Follower(self._measure, MAX_HANDS)
-        self._histories: dict[int, _History] = {}
-        self._missed: list[Track[_Sighting]] = []
+        self.reset()
 
     def reset(self) -> None:
         self._follower.reset()
-        self._histories, self._missed = {}, []
+        self._histories: dict[int, _History] = {}
+        self._missed: list[Track[_Sighting]] = []
+        self._round: Iterator[list[Detection] | None] | None = None
+        self._found: list[Detection] | None = None
+        self._tried: deque[list[Detection]] = deque(maxlen=4)  # on the last few rounds
 
     @property
     def recent(self) -> list[Floats]:
@@ -97,12 +103,28 @@ class HandTracker:
         ]
 
     def search(self, frame: Frame, view: Region, *, on_face: bool = False) -> None:
-        """Look for more hands in part of the frame, and for better fits of doubtful ones."""
+        """Look now for more hands in part of the frame, and for better fits of doubtful ones."""
+        if not self._follower.full or self.in_doubt:
+            self._admit(frame, self._detector.find(frame, view), on_face=on_face)
+
+    def patrol(self, frame: Frame, view: Callable[[], Region]) -> None:
+        """Do one frame's share of an endless search. Each round looks where `view` says."""
+        if self._found is not None:
+            # Many a face or lamp looks like a palm on every round. It is ruled out only so often.
+            tried = list(chain(*self._tried))
+            fresh = [palm for palm in self._found if not any(_is_decoy(palm, old) for old in tried)]
+            self._tried.append(fresh)
+            self._admit(frame, fresh)
+            self._round = self._found = None
+        elif self._round is not None:
+            self._found = next(self._round)
+        elif not self._follower.full or self.in_doubt:
+            self._round = self._detector.steps(frame, view())
+            next(self._round)
+
+    def _admit(self, frame: Frame, palms: list[Detection], *, on_face: bool = False) -> None:
         follower = self._follower
-        if follower.full and not self.in_doubt:
-            return
-        picture = crop(frame, view, self._detector.side, black=True)
-        for palm in self._detector.detect(picture, view, min_score=0.45)[:MAX_HANDS]:
+        for palm in palms[:MAX_HANDS]:
             rival = next((track for track in follower.tracks if _holds(track, palm.box)), None)
             if rival.sighting.confidence >= _SURE if rival else follower.full:
                 continue
@@ -163,6 +185,10 @@ class HandTracker:
         following = Region.around(landmarks[_STEADY_JOINTS], angle).grown(2, down=-0.1)
         colors = _colors_under(frame, landmarks)
         return _Sighting(landmarks, following, float(confidence[0]), float(rightness[0]), colors)
+
+
+def _is_decoy(palm: Detection, other: Detection) -> bool:
+    return palm.score < 0.7 and palm.box.distance(other.box) < 0.3
 
 
 def _holds(track: Track[_Sighting], palm: Region) -> bool:

@@ -18,7 +18,7 @@ from arfx.tracking.region import Region
 _NEED_HANDS = {"hands", "occlusion"}
 _USUAL_STEP = 1 / 30
 _LONGEST_STEP = 1.0  # after a longer gap, nothing remembered is of use
-_SEARCH_SECONDS = 0.2  # between searches, when hands are wanted for their own sake
+_DOUBT_SECONDS = 0.2  # between searches for a better fit of a hand on a face
 # Views for finding a hand on a face, as a width in face heights and an angle. The detector often
 # misses such a hand in one view and finds it in the next, so searches take turns.
 _HAND_VIEWS = ((3.4, 0.0), (2.4, 0.6), (4.4, -0.6))
@@ -114,17 +114,20 @@ class Surroundings:
     def _search(
         self, frame: Frame, scene: Scene, charts: dict[int, Chart], step: float | None
     ) -> None:
-        """Run the palm detector if there is cause, or if hands are wanted and it is time."""
+        """Run the palm detector at once if there is cause, or bit by bit if hands are wanted."""
         self._since_search += step or 0.0
-        views = self._suspect(scene, charts, step) if "occlusion" in self._needs else []
-        rested = not views and self._since_search >= _SEARCH_SECONDS
-        patrol = (
-            self._patrol(frame, scene) if "hands" in self._needs and (rested or not step) else []
-        )
-        if rested and not patrol and "occlusion" in self._needs and self._hands.in_doubt:
-            views = [self._next_view(face) for face in scene.faces[:1]]
-        for view in patrol + views:
-            self._hands.search(frame, view, on_face=view in views)
+        views = []
+        if "occlusion" in self._needs:
+            views = self._suspect(scene, charts, step)
+            if not views and self._since_search >= _DOUBT_SECONDS and self._hands.in_doubt:
+                views = [self._next_view(face) for face in scene.faces[:1]]
+        if "hands" in self._needs and step is None:
+            for view in _patrol_views(frame, scene):
+                self._hands.search(frame, view)
+        elif "hands" in self._needs and not views:
+            self._hands.patrol(frame, lambda: self._next_patrol(_patrol_views(frame, scene)))
+        for view in views:
+            self._hands.search(frame, view, on_face=True)
             self._since_search = 0.0
 
     def _suspect(self, scene: Scene, charts: dict[int, Chart], step: float | None) -> list[Region]:
@@ -150,15 +153,9 @@ class Surroundings:
     def _next_view(self, face: Face) -> Region:
         return _hand_view(face.landmarks, next(self._faces[face.id].views))
 
-    def _patrol(self, frame: Frame, scene: Scene) -> list[Region]:
-        """The whole frame, in turn with the space around far people, whose hands are small."""
-        whole = Region.covering(frame)
-        near = [_hand_view(face.landmarks, (5.0, 0.0)) for face in scene.faces]
-        views = [whole, *(view for view in near if view.size < 0.7 * whole.size)]
-        if scene.time is None:
-            return views
+    def _next_patrol(self, views: list[Region]) -> Region:
         self._patrols += 1
-        return [views[(self._patrols - 1) % len(views)]]
+        return views[self._patrols % len(views)]
 
     def _fill(self, frame: Frame, face: Face, chart: Chart | None, elapsed: float) -> Face:
         watched = self._faces[face.id]
@@ -172,3 +169,10 @@ class Surroundings:
 
 def _hand_view(landmarks: Floats, view: tuple[float, float]) -> Region:
     return Region.around(landmarks).grown(view[0], down=0.25)._replace(angle=view[1])
+
+
+def _patrol_views(frame: Frame, scene: Scene) -> list[Region]:
+    """The whole frame, and the space around far people, whose hands are too small to see in it."""
+    whole = Region.covering(frame)
+    near = [_hand_view(face.landmarks, (5.0, 0.0)) for face in scene.faces]
+    return [whole, *(view for view in near if view.size < 0.7 * whole.size)]
