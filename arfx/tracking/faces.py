@@ -17,6 +17,7 @@ from arfx.tracking.landmarker import Landmarker
 from arfx.tracking.mesh import SIDE
 from arfx.tracking.pose import fit_pose
 from arfx.tracking.region import crop
+from arfx.tracking.serial import serial_opencv
 from arfx.tracking.sighting import FaceSighting, face_region, look_of
 from arfx.tracking.size import HeadSize
 from arfx.tracking.stabilizer import Stabilizer
@@ -65,6 +66,7 @@ class FaceTracker:
         """The last frame's faces as the network gave them, by id."""
         return {track.id: track.sighting for track in self._finder.follower.tracks}
 
+    @serial_opencv()
     def track(self, frame: Frame) -> Scene:
         if self._closed:
             raise ArfxError("this tracker has been closed")
@@ -95,6 +97,7 @@ class FaceTracker:
         self._last = Scene(frame.width, frame.height, frame.time, faces, cut=cut)
         return self._last
 
+    @serial_opencv()
     def follow(self, frame: Frame, landmarks: Floats) -> FaceSighting | None:
         """Measure a face that a neighbouring frame, earlier or later, showed at `landmarks`."""
         return self._finder.measure(frame, face_region(landmarks))

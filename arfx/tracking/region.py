@@ -119,18 +119,11 @@ def warp(
     # OpenCV counts from the centre of the first pixel, arfx from its corner.
     (a, b, x), (c, d, y) = to_plane.tolist()
     x, y = x + (a + b - 1) / 2, y + (c + d - 1) / 2
-    # A constant border is nearly twice as fast, and the same where no sample reaches it.
-    repeat = beyond is None and not all(
-        0 <= x + a * column + b * row < plane.shape[1] - 1
-        and 0 <= y + c * column + d * row < plane.shape[0] - 1
-        for column in (0, size[0])
-        for row in (0, size[1])
-    )
     return cv2.warpAffine(
         plane,
         np.array([[a, b, x], [c, d, y]]),
         size,
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE if repeat else cv2.BORDER_CONSTANT,
+        borderMode=cv2.BORDER_REPLICATE if beyond is None else cv2.BORDER_CONSTANT,
         borderValue=(beyond or 0,) * 3,
     )

@@ -1,5 +1,7 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 
@@ -136,6 +138,14 @@ def test_a_cut_drops_the_face(stage, portrait):
     scenes = play(Tracker(), [face] * 5 + [elsewhere] * 9 + [face] * 9 + [stranger])
     assert [n for n, scene in enumerate(scenes) if scene.cut] == [5, 14, 23]
     assert [ids(scenes[n]) for n in (4, 5, 14, 23)] == [[0], [], [0], [1]]
+
+
+def test_it_leaves_opencv_its_threads(portrait):
+    threads = cv2.getNumThreads()
+    with ThreadPoolExecutor(2) as pool:
+        scenes = list(pool.map(lambda _: play(Tracker(1), [portrait] * 5)[-1], range(2)))
+    assert [ids(scene) for scene in scenes] == [[0], [0]]
+    assert cv2.getNumThreads() == threads
 
 
 def test_a_closed_tracker_says_so(portrait):
