@@ -32,7 +32,7 @@ class Targets:
         self.overlay_texture = gl.texture(self.size, 4, dtype="f2")
         self.overlay_texture.filter = moderngl.NEAREST, moderngl.NEAREST
         self.overlay = gl.framebuffer(self.overlay_texture, gl.depth_renderbuffer(self.size))
-        self.overlay.clear()
+        self.overlay.clear(viewport=(0, 0, *self.size))  # or the last scissor would apply
         self._loaded: list[tuple[Box, Pixels]] = []
 
     def fits(self, frame: Frame) -> bool:

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from arfx import Frame, Pipeline, Tracker, canonical
+from arfx.gltf.rotation import affine, from_angles
 from arfx.plugin.catalog import find_installed
 
 LIPS = canonical.UPPER_LIP_OUTER + canonical.LOWER_LIP_OUTER[::-1]
@@ -78,3 +81,10 @@ def test_the_mesh_is_drawn_on_the_landmarks(close_up):
     changed = change("mesh:axes=false,color=blue", *close_up)
     assert np.percentile(changed[y, x], 10) > 15
     assert changed[~area(close_up[1], canonical.OVAL, 6)].max() == 0
+
+
+def test_a_turned_head_gets_its_eye_makeup_from_the_first_frame(close_up):
+    rgb, scene = close_up
+    pose = scene.faces[0].pose @ affine(from_angles(0.5, 0))
+    turned = replace(scene, faces=(replace(scene.faces[0], pose=pose),))
+    assert change("makeup:lipstick=0,blush=0", rgb, turned).max() > 30
