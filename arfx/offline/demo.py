@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from arfx import canonical
-from arfx.geometry import Pixels, transform
-from arfx.gltf.rotation import affine, from_angles
+from arfx.geometry import Pixels
 from arfx.media.frame import Frame
 from arfx.pipeline import Pipeline
 from arfx.resources import ASSETS
-from arfx.scene import Face, Gaze, Scene
+from arfx.testing import Actor, Director
 
 RATE = 30
 PANEL = 480, 540
@@ -33,6 +30,7 @@ _PORTRAIT_FACE = 226, 128
 def demo_frames() -> Iterator[Pixels]:
     portrait = np.asarray(Image.open(ASSETS / "portrait.jpg"))
     blank = Frame.of(np.zeros((*PANEL[::-1], 3), np.uint8))
+    director = Director(*PANEL)
     with Pipeline() as filmed, Pipeline() as scripted:
         for index in range(FRAMES):
             time = index / RATE
@@ -42,7 +40,8 @@ def demo_frames() -> Iterator[Pixels]:
                 filmed.set_effects(effects)
                 scripted.set_effects(avatar)
             left = filmed.process(moving(portrait, time), time)
-            right = scripted.render(Frame.of(blank, time), _acted(time)).to_rgb()
+            scene = director.scene(_acted(time), time)
+            right = scripted.render(Frame.of(blank, time), scene).to_rgb()
             yield np.hstack([_captioned(left, effects), _captioned(right, [avatar])])
 
 
@@ -56,7 +55,7 @@ def moving(portrait: Pixels, time: float) -> Pixels:
     )
 
 
-def _acted(time: float) -> Scene:
+def _acted(time: float) -> Actor:
     """Four seconds that repeat: a few words, a blink, a smile and a wink."""
 
     def pulse(middle: float, seconds: float) -> float:
@@ -71,16 +70,17 @@ def _acted(time: float) -> Scene:
         "browInnerUp": 0.6 * pulse(1.3, 0.6),
         "eyeBlinkLeft": blink + pulse(3.3, 0.4),
         "eyeBlinkRight": blink,
-        "mouthSmileLeft": 0.15 + 0.8 * smile,
-        "mouthSmileRight": 0.15 + 0.8 * smile,
     }
-    yaw = 0.3 * math.sin(1.6 * time)
-    pose = affine(from_angles(yaw, 0.06 * math.sin(3 * time), 0.08 * math.sin(time)), (0, 0, -0.5))
-    landmarks = np.zeros((478, 3))
-    scene = Scene(*PANEL, time)
-    landmarks[:468, :2] = scene.camera.project(transform(pose, canonical.VERTICES))
-    landmarks[468:] = landmarks[168]
-    return replace(scene, faces=(Face(0, landmarks, pose, gaze=Gaze(-yaw / 2), calibrated=shapes),))
+    yaw = 17 * math.sin(1.6 * time)
+    return Actor(
+        yaw=yaw,
+        pitch=3.5 * math.sin(3 * time),
+        roll=4.5 * math.sin(time),
+        smile=0.15 + 0.8 * smile,
+        gaze_yaw=-yaw / 2,
+        blendshapes=shapes,
+        position=(0, 0, -0.5),
+    )
 
 
 def _captioned(picture: Pixels, effects: list[str]) -> Pixels:
