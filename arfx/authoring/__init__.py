@@ -1,0 +1,1 @@
+"""`arfx new` and `arfx check`: starting an effect, and seeing that it works."""
