@@ -14,7 +14,7 @@ LEARNING_INTERVAL = 0.12  # seconds; every frame would cost time and teach no mo
 FULL_LOOK = 0.5  # radians, when an eyeLook channel reads 1
 
 # Between these turns the far eye, which the nose begins to hide, comes to copy the near one.
-FAR_EYE_DOUBTFUL, FAR_EYE_HIDDEN = math.radians(20), math.radians(32)
+FAR_EYE_DOUBTFUL, FAR_EYE_HIDDEN = math.radians(18), math.radians(27)
 
 _LIDS = [run(name).start for name in ("eyeBlink", "eyeSquint", "eyeWide")]
 _BROWS = run("browDown", "browOuterUp")

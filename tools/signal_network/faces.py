@@ -96,8 +96,8 @@ class FaceGenerator:
         closing = self._chance(0.3) * self._rng.uniform(0, 1.15, self._count)
         each = closing[:, None] * (1 + 0.08 * self._normal(2))
         each[:, 0] *= 1 - self._chance(0.25) * self._rng.random(self._count) ** 0.5
-        closed: Floats = self._rng.permuted(each, axis=1)
-        return 1 - closed.clip(0, 1.02)
+        openness: Floats = 1 - self._rng.permuted(each, axis=1).clip(0, 1.02)
+        return openness
 
     def _photograph(self, faces: Floats) -> Floats:
         wide = 1 + self._chance(0.3)
