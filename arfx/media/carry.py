@@ -70,26 +70,23 @@ class Carrier:
                 kept.append(chapter)
         self._output.set_chapters(kept)
 
-    def advance(self, time: float, end: float | None = None) -> None:
-        """Write what begins before `time`, on the source's clock."""
+    def advance(self, time: float, end: float | None, reach: float = 0) -> None:
+        """Write what begins before `time`, on the source's clock, reading `reach` past it."""
         waiting, self._waiting = self._waiting, []
         for packet in waiting:
             self._place(packet, time, end)
-        while not self._waiting or _begins(self._waiting[-1]) < time + self._reach(end):
+        while not self._waiting or _begins(self._waiting[-1]) < time + reach:
             if (following := next(self._packets, None)) is None:
                 break
             self._place(following, time, end)
 
     def finish(self, end: float | None) -> None:
-        self.advance(float("inf") if end is None else end, end)
+        self.advance(float("inf") if end is None else end, end, _INTERLEAVING)
         for route in self._routes.values():
             self._output.mux(route.finish())
 
     def close(self) -> None:
         self._input.close()
-
-    def _reach(self, end: float | None) -> float:
-        return 0 if end is None else _INTERLEAVING
 
     def _place(self, packet: "Packet[Stream]", time: float, end: float | None) -> None:
         if _begins(packet) >= time:

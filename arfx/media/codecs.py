@@ -98,6 +98,12 @@ _CODECS |= {
     for maker, quality in _HARDWARE_QUALITY.items()
     if f"{family}_{maker}" in av.codecs_available
 }
+# Above this many pixels the frames that an encoder holds, 40 MB each at 4K, are most of the memory.
+_LARGE = 2560 * 1440
+_FRUGAL = {
+    "h264": "sliced-threads=1:rc-lookahead=6",
+    "hevc": "frame-threads=1:rc-lookahead=3:bframes=2:ref=1",
+}
 # Other layouts of the same numbers.
 _SAME_VALUES = {
     "rgb24": ("bgr0", "gbrp"),
@@ -121,6 +127,11 @@ def container_for(path: Path) -> Container:
     if (container := CONTAINERS.get(path.suffix.lower())) is None:
         raise ArfxError(f"{path}: a video's name must end in one of {', '.join(CONTAINERS)}")
     return container
+
+
+def holds_aspect(muxer: str, choice: Choice) -> bool:
+    """Whether players learn of non-square pixels. PyAV can't set Matroska's own field for it."""
+    return muxer in ("mp4", "mov") or choice.encoder.startswith(("libx26", "h264", "hevc"))
 
 
 def suffix_for(own: str, codec: str | None, *, lossless: bool, alpha: bool) -> str:
@@ -220,6 +231,9 @@ def _options(
     slowness = PRESETS.index(preset)
     if name in ("h264", "hevc"):
         options["preset"] = preset
+        if frame.box.area > _LARGE and preset == DEFAULT_PRESET:
+            key = f"{codec.encoder.removeprefix('lib')}-params"
+            options[key] = ":".join(filter(None, (options.get(key), _FRUGAL[name])))
     elif name == "vp9":
         options |= {
             "deadline": "good" if slowness > 1 else "realtime",

@@ -10,9 +10,9 @@ from typing import cast
 import av
 from av.container import OutputContainer
 from av.filter import Graph
-from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
-from arfx.media.codecs import Choice
+from arfx.media.codecs import Choice, holds_aspect
 from arfx.media.convert import ColorTags, full_chroma, to_av
 from arfx.media.demux import Packet
 from arfx.media.frame import Frame
@@ -21,6 +21,11 @@ from arfx.media.standard import to_srgb
 from arfx.media.video import Video
 
 _PRECISE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
+_SCALER_MATRICES = {
+    "bt601": Colorspace.ITU601,
+    "bt709": Colorspace.ITU709,
+    "bt2020": Colorspace.BT2020,
+}
 _GIF_UNIT = Fraction(1, 100)
 
 
@@ -62,7 +67,7 @@ class Encoder:
         context = self.stream.codec_context
         context.pix_fmt = choice.pixel_format
         context.thread_type = "AUTO"
-        if source and source.pixel_aspect != 1:
+        if source and source.pixel_aspect != 1 and holds_aspect(container.format.name, choice):
             context.sample_aspect_ratio = source.pixel_aspect
         if choice.encoder.startswith(("libx265", "hevc")) and container.format.name in (
             "mp4",
@@ -76,17 +81,18 @@ class Encoder:
         tags = ColorTags.of(color)
         if source and source.color_tags and source.first.color == color:
             tags = source.color_tags
-            if first.width != source.first.width:  # a player's guess would go by the new size
+            # Left unspecified, a player's guess would go by the new size.
+            if first.width != source.first.width or not tags.matrix:
                 tags = tags._replace(matrix=ColorTags.of(color).matrix)
         if self._gif or cast(av.VideoFormat, context.format).is_rgb:
             tags, full_range = tags._replace(matrix=0), True
         elif color.matrix == "rgb":
-            wide = color.primaries == "bt2020"
-            tags = ColorTags.of(replace(color, matrix="bt2020" if wide else "bt709"))
-            full_range = False
+            color = replace(color, matrix="bt2020" if color.primaries == "bt2020" else "bt709")
+            tags, full_range = ColorTags.of(color), False
         else:
             # Editors read ProRes and DNxHR as limited range, whatever the tag says.
             full_range = color.full_range and context.name not in ("prores_ks", "dnxhd")
+        self._matrix = None if tags.matrix == 0 else _SCALER_MATRICES[color.matrix]
         context.colorspace, context.color_primaries, context.color_trc = tags
         context.color_range = ColorRange.JPEG if full_range else ColorRange.MPEG
 
@@ -136,11 +142,10 @@ class Encoder:
             frame = full_chroma(frame)
         picture = to_av(frame)
         if (picture.format.name, picture.color_range) != (context.pix_fmt, context.color_range):
-            matrix = {1: "ITU709", 9: "BT2020"}.get(context.colorspace)
             picture = self._reformatter.reformat(
                 picture,
                 format=context.pix_fmt,
-                dst_colorspace=matrix if frame.color.matrix == "rgb" else None,  # type: ignore[arg-type]
+                dst_colorspace=self._matrix if frame.color.matrix == "rgb" else None,
                 dst_color_range=context.color_range,
                 interpolation=_PRECISE,
             )

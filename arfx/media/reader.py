@@ -11,7 +11,7 @@ from arfx.media.frame import Frame
 from arfx.media.pictures import Animation, Sequence, Still, is_numbered
 from arfx.media.source import DEFAULT_RATE, Source
 from arfx.media.standard import StandardView
-from arfx.media.stills import is_picture, open_picture
+from arfx.media.stills import picture_format
 from arfx.media.video import Video
 
 StrPath = str | os.PathLike[str]
@@ -28,17 +28,20 @@ def open_source(path: StrPath, *, fps: Fraction | float | str | None = None) -> 
         raise ArfxError(f"{path}: the file is empty")
     if fps is not None:
         raise ArfxError(f"{path}: --fps is for image sequences; a file keeps its own frame rate")
+    if path.suffix.lower() in (".mjpeg", ".mjpg"):  # it begins as one JPEG does
+        return Video(path)
     try:
-        picture = path.suffix.lower() not in (".mjpeg", ".mjpg") and is_picture(path)
+        kind, several = picture_format(path)
     except OSError as error:
         raise ArfxError(f"{path}: {error.strerror}") from error
-    if not picture:
+    if kind is None or (several and kind in ("GIF", "PNG")):
         return Video(path)
-    with open_picture(path) as image:
-        kind = image.format if getattr(image, "is_animated", False) else None
-    if kind == "PNG":
-        return Video(path)
-    return Animation(path) if kind in ("WEBP", "AVIF") else Still(path)
+    if several and kind in ("WEBP", "AVIF"):
+        return Animation(path)
+    still = Still(path)
+    if several and kind != "MPO":  # a phone's JPEG, whose others are previews and depth maps
+        still.note("only the first of its pictures is used")
+    return still
 
 
 def read_frames(

@@ -16,6 +16,7 @@ from arfx.media.frame import Frame
 from arfx.media.source import Source
 
 SRGB_PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+_SPECK = np.ones((7, 7), np.uint8)
 _BAND = 128  # rows converted at a time, which bounds the memory for floats
 
 
@@ -44,15 +45,17 @@ class StandardView:
         if drawn is shown:
             return stored
         back = self.undo(drawn)
+        if drawn.color != shown.color:
+            return back
         planes = []
         for kept, before, after, new in zip(
             stored.planes, shown.planes, drawn.planes, back.planes, strict=True
         ):
             changed = before != after
             changed = changed.any(axis=2) if changed.ndim == 3 else changed
-            mask = cv2.resize(
-                changed.view(np.uint8) * 255, kept.shape[1::-1], interpolation=cv2.INTER_AREA
-            )
+            # A drawn pixel can equal the one it covers by chance; the source must not show there.
+            solid = cv2.morphologyEx(changed.view(np.uint8) * 255, cv2.MORPH_CLOSE, _SPECK)
+            mask = cv2.resize(solid, kept.shape[1::-1], interpolation=cv2.INTER_AREA)
             planes.append(cv2.copyTo(new, mask, kept.copy()))
         return replace(back, planes=tuple(planes))
 

@@ -66,12 +66,13 @@ class Picture(NamedTuple):
     exif: Image.Exif | None = None
 
 
-def is_picture(path: Path) -> bool:
+def picture_format(path: Path) -> tuple[str | None, bool]:
+    """Pillow's name for it, None if it is no picture, and whether it holds several."""
     try:
-        with open_picture(path):
-            return True
+        with open_picture(path, gif=True) as image:
+            return image.format, bool(getattr(image, "is_animated", False))
     except _UnknownFormat:
-        return False
+        return None, False
 
 
 class _UnknownFormat(ArfxError):
@@ -97,7 +98,9 @@ def open_picture(path: Path, *, gif: bool = False) -> Iterator[Image.Image]:
 
 def read_picture(path: Path) -> Picture:
     """Upright RGB at the file's own depth, in the colours of the profile that comes with it."""
-    with open_picture(path) as image:
+    with open_picture(path, gif=True) as image:
+        if image.mode in ("F", "I"):
+            raise ArfxError(f"{path}: 32-bit pictures are not read; save it with 16 bits")
         deep = _is_deep(image)  # first, as reading the tags may load it
         profile, exif = image.info.get("icc_profile"), image.getexif()
         orientation = _ORIENTATIONS.get(exif.get(_TAG.Orientation, 1), Orientation())

@@ -1,6 +1,7 @@
 """A video file as a source."""
 
 import hashlib
+import os
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
 # FFmpeg's own decoders for these leave out the alpha channel.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 _MAX_RATE = 1000
+_MOST_THREADS = 4  # enough to keep ahead of tracking; each holds frames of its own
 
 
 class Video(Source):
@@ -45,10 +47,12 @@ class Video(Source):
                 "mp4" in container.format.name or "matroska" in container.format.name
             )
         self.last_frame_ends: float | None = None  # known once a reading has reached the end
+        self._threads = 1  # more would decode frames beyond the first
         with closing(self._read(None, None)) as pictures:
             picture, time = next(pictures, (None, 0.0))
         if picture is None:
             raise ArfxError(f"{path}: holds no frame that can be decoded")
+        self._threads = min(os.cpu_count() or 1, _MOST_THREADS)
         self._model = picture
         self._orientation = Orientation.of(picture)
         if self._orientation.transpose:
@@ -150,7 +154,7 @@ class Video(Source):
     def _decode(
         self, container: InputContainer, stream: av.VideoStream, start: float | None
     ) -> Iterator[av.VideoFrame]:
-        decoder = _decoder(stream)
+        decoder = _decoder(stream, self._threads)
         inspector = Inspector(self.path, container, stream)
         fault = None
         began = False
@@ -202,14 +206,14 @@ def _rate(stream: av.VideoStream) -> Fraction:
     return DEFAULT_RATE
 
 
-def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
+def _decoder(stream: av.VideoStream, threads: int) -> av.VideoCodecContext:
     decoder = stream.codec_context
     tags = {name.lower(): value for name, value in stream.metadata.items()}
     if tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
         decoder = cast(
             av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")
         )
-    decoder.thread_type = "AUTO"
+    decoder.thread_type, decoder.thread_count = "AUTO", threads
     decoder.options = dict(DECODER_LIMITS)
     return decoder
 

@@ -143,7 +143,7 @@ def choose_for(path: Path, frame: Frame, encoding: Encoding) -> Choice:
 
 def no_transparency(path: Path) -> ArfxError:
     return ArfxError(
-        f"{path}: this format can't hold transparency; "
+        f"{path}: this format and these settings can't hold transparency; "
         "write .mov (ProRes 4444), .webm (VP9), .mkv (FFV1) or PNG"
     )
 

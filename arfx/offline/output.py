@@ -9,8 +9,8 @@ import numpy as np
 
 from arfx.errors import ArfxError
 from arfx.files import check_output
-from arfx.media.codecs import CONTAINERS, Encoding, choose
-from arfx.media.convert import full_chroma
+from arfx.media.codecs import CONTAINERS, Encoding, choose, container_for, holds_aspect
+from arfx.media.convert import full_chroma, resized
 from arfx.media.frame import Frame
 from arfx.media.picture_writer import (
     FOLDER_PATTERN,
@@ -21,7 +21,7 @@ from arfx.media.picture_writer import (
 )
 from arfx.media.pictures import is_numbered
 from arfx.media.source import Source
-from arfx.media.standard import flattened, to_srgb
+from arfx.media.standard import flattened, square_size, to_srgb
 from arfx.media.stills import FORMATS, HOLD_ALPHA, HOLD_EXACTLY
 from arfx.media.writer import VideoWriter, choose_for
 
@@ -90,8 +90,11 @@ class Output:
     def open(self, *, alpha: bool) -> Iterator[Write]:
         """Without `alpha`, what transparency the source has is laid on white; a GIF keeps it."""
         keep = alpha or self.path.suffix.lower() == ".gif"
+        stretch = self._must_stretch(alpha)
 
         def prepare(frame: Frame) -> Frame:
+            if stretch:
+                frame = resized(frame, *square_size(frame, self.source.pixel_aspect))
             if frame.alpha is not None and not keep:
                 self.source.note(f"{self.path.name} can't hold its transparency, so that is white")
                 frame = flattened(frame)
@@ -101,6 +104,19 @@ class Output:
 
         with self._writer() as write:
             yield lambda frame: write(prepare(frame))
+
+    def _must_stretch(self, alpha: bool) -> bool:
+        source = self.source
+        if source.pixel_aspect == 1:
+            return False
+        if self.is_video:
+            first = with_alpha(source.first) if alpha else replace(source.first, alpha=None)
+            choice = choose(self.path, first, self.encoding)
+            if choice and holds_aspect(container_for(self.path).muxer, choice):
+                return False
+        fate = "they will show out of shape" if self.encoding.lossless else "they were made square"
+        source.note(f"{self.path.name} can't say that its pixels are not square, so {fate}")
+        return not self.encoding.lossless
 
     @contextmanager
     def _writer(self) -> Iterator[Write]:
@@ -140,6 +156,8 @@ def with_alpha(frame: Frame) -> Frame:
 
 
 def side_by_side(before: Frame, after: Frame) -> Frame:
+    if before.color != after.color:
+        before, after = (to_srgb(frame, deep=before.color.depth > 8) for frame in (before, after))
     if before.width % before.subsampling[0]:  # the seam would split a chroma sample
         before, after = full_chroma(before), full_chroma(after)
     planes = tuple(np.hstack(pair) for pair in zip(before.planes, after.planes, strict=True))

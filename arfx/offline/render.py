@@ -66,7 +66,7 @@ def render_file(
     )
     if target.path.is_file():
         check_output(target.path, overwrite=True, inputs=_files_of(specs))
-    if alpha and not target.holds_alpha(footage.first):
+    if alpha and not target.holds_alpha(_as_rgb(footage.first)):
         raise no_transparency(target.path)
     try:
         return _render(analysis, target, specs, overlay=alpha, compare=compare, transparent=False)
@@ -125,7 +125,14 @@ def _draw(pipeline: Pipeline, view: StandardView, item: Analysed, *, overlay: bo
     if pipeline.hides:  # in a filled gap the face's place is a guess, and a wrong one would show it
         scene = replace(scene, faces=tuple(face for face in scene.faces if face.confidence))
     drawn = pipeline.render(shown, scene)
-    return view.undo(drawn) if overlay else view.restore(stored, shown, drawn)
+    if overlay or (drawn is not shown and not pipeline.shows_camera):
+        return view.undo(drawn)
+    return view.restore(stored, shown, drawn)
+
+
+def _as_rgb(frame: Frame) -> Frame:
+    """A stand-in with the size and format that an overlay on this frame has."""
+    return Frame((frame.read(frame.box),), replace(frame.color, matrix="rgb", full_range=True))
 
 
 def _files_of(specs: Iterable[EffectSpec]) -> list[Path]:

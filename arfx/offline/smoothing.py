@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, repeat, takewhile
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -89,10 +89,13 @@ def without_jitter(frames: Iterable[Steadied]) -> Iterator[Steadied]:
 
 
 def _fitted(window: list[Steadied | None], middle: Steadied, id_: int) -> Point:
-    def run_of(frames: list[Steadied | None]) -> list[Steadied]:
-        return list(filter(None, takewhile(lambda frame: frame and id_ in frame.faces, frames)))
-
-    run = run_of(window[_REACH::-1]) + run_of(window[_REACH + 1 :])
+    run = [middle]
+    for step in (-1, 1):
+        near = middle
+        for far in window[_REACH + step :: step]:
+            if far is None or id_ not in far.faces or (far if step > 0 else near).cut:
+                break
+            run.append(near := far)
     point = middle.faces[id_]
     offsets = tuple(round((frame.time or 0) - (middle.time or 0), 4) for frame in run)
     stack = np.array([frame.faces[id_].landmarks for frame in run]) - point.landmarks

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from arfx.errors import ArfxError
+from arfx.media.writer import reporting
 
 T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """The file has no name, so it goes with the process. /tmp may be memory: name a `folder`."""
+    """The file has no name, so it goes with the process. It avoids /tmp, which may be memory."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder or Path(tempfile.gettempdir())
-        self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with reporting(folder):
+            self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
         self._spans = array("q")  # where each item begins, and its length
         self._end = 0
 
@@ -48,11 +49,9 @@ class Spool(Generic[T]):
     def _store(self, item: T) -> tuple[int, int]:
         data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
         self._file.seek(self._end)
-        try:
+        with reporting(self._folder):
             written = 0
             while written < len(data):
                 written += self._file.write(data[written:])
-        except OSError as error:
-            raise ArfxError(f"{self._folder}: cannot write here: {error.strerror}") from error
         self._end += len(data)
         return self._end - len(data), len(data)

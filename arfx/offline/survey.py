@@ -59,10 +59,10 @@ class Survey:
         """Track the next frame. Returns those that it settles."""
         scene = self._tracker.track(decoded.shown)
         sightings = self._tracker.sightings
-        self._ages = ages = {face.id: self._ages.get(face.id, 0) + 1 for face in scene.faces}
         self.scales |= {face.id: face.scale for face in scene.faces}
         if scene.cut:
-            self._shot_began = len(self.records)
+            self._shot_began, self._ages = len(self.records), {}
+        self._ages = ages = {face.id: self._ages.get(face.id, 0) + 1 for face in scene.faces}
         if found := {id_: sightings[id_] for id_, age in ages.items() if age == 1}:
             self._walk_back(found)
         faces = {f.id: Seen(sightings[f.id], f.landmarks, ages[f.id]) for f in scene.faces}

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
-_DEPTH = 4
+_DEPTH = 3
 
 
 def ahead(items: Generator[T, None, None]) -> Generator[T, None, None]:

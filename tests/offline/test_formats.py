@@ -123,6 +123,16 @@ def test_non_square_pixels_are_kept_and_drawn_on_as_seen(ff, tmp_path):
     assert 35 < columns.min() < 55 < 80 < columns.max() < 100
 
 
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mkv", "ffv1"), ("a.webm", None), ("a.mov", "dnxhr"), ("a.gif", None)]
+)
+def test_every_format_keeps_the_picture_s_shape(ff, tmp_path, name, codec):
+    source = ff.pattern(tmp_path / "in.mp4", "-vf setsar=2", size="256x128", seconds=0.08)
+    render_file(source, tmp_path / name, codec=codec)
+    video = ff.video(tmp_path / name)
+    assert (video["width"], video.get("sample_aspect_ratio", "1:1")) in ((256, "2:1"), (512, "1:1"))
+
+
 def test_interlaced_video_loses_its_combing(ff, tmp_path):
     moving = "-f lavfi -i 'color=s=96x64:r=50:d=0.4,geq=lum=16+219*lt(X\\,N*4):cb=128:cr=128'"
     ff.run(
