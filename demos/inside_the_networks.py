@@ -29,7 +29,7 @@ from arfx.models.surgery import cut
 from arfx.scene import Scene
 from arfx.tracking.detector import near_face_detector, suppress
 from arfx.tracking.faces import FaceTracker
-from arfx.tracking.mesh import SIDE, STRIDE, WINDOW_CELLS, AttentionMesh
+from arfx.tracking.mesh import EYES, LIPS, SIDE, STRIDE, WINDOW_CELLS, AttentionMesh, window
 from arfx.tracking.region import Region, crop, warp
 from arfx.tracking.search import mesh_region
 from arfx.tracking.sighting import face_region
@@ -94,8 +94,8 @@ class Inspector:
         shown, zoom = enlarged(picture), PANEL / SIDE
         dots(shown, landmarks * zoom)
         strips, strip = [], (PANEL - 8, PANEL // 3 - 8)
-        for window, color in zip(self.mesh.windows, WINDOW_COLORS, strict=True):
-            to_crop = window * (STRIDE * WINDOW_CELLS, STRIDE * WINDOW_CELLS, STRIDE)
+        for head, color in zip([LIPS, *EYES], WINDOW_COLORS, strict=True):
+            to_crop = window(head, outline) * (STRIDE * WINDOW_CELLS, STRIDE * WINDOW_CELLS, STRIDE)
             corners = transform(to_crop, np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])) * zoom
             cv2.polylines(shown, [corners.round().astype(np.int32)], True, color, 1, cv2.LINE_AA)
             inside = warp(picture, to_crop / (*strip, 1), strip)

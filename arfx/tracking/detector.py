@@ -76,7 +76,3 @@ def near_face_detector() -> Detector:
 
 def far_face_detector() -> Detector:
     return Detector(store.FACE_FAR, [(48, 1)], (-1, 1))
-
-
-def palm_detector() -> Detector:
-    return Detector(store.PALM, [(24, 2), (12, 6)], (0, 1))

@@ -20,7 +20,7 @@ from arfx.tracking.region import crop
 from arfx.tracking.serial import serial_opencv
 from arfx.tracking.sighting import FaceSighting, face_region, look_of
 from arfx.tracking.size import HeadSize
-from arfx.tracking.stabilizer import Stabilizer
+from arfx.tracking.stabilizer import Known, Stabilizer
 
 BACKENDS = ("litert", "mediapipe")
 MOST_FACES = 64
@@ -46,7 +46,7 @@ class FaceTracker:
         if pupil_distance is not None and not 40 <= pupil_distance <= 80:
             raise ArfxError(f"pupil_distance is in millimetres, 40 to 80, not {pupil_distance}")
         self._finder = (
-            FaceFinder(max_faces, self._unchanged, search_interval)
+            FaceFinder(max_faces, self._foresee, search_interval)
             if backend == "litert"
             else Landmarker(max_faces)
         )
@@ -113,8 +113,8 @@ class FaceTracker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _unchanged(self, face_id: int, patch: Patch) -> Floats | None:
-        return self._stabilizers[face_id].unchanged(patch)
+    def _foresee(self, face_id: int, patch: Patch) -> Known:
+        return self._stabilizers[face_id].foresee(patch)
 
     def _face(self, track: Track[FaceSighting], camera: Camera) -> Face:
         sighting = track.sighting

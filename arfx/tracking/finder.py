@@ -15,6 +15,7 @@ from arfx.tracking.mesh import SIDE, AttentionMesh
 from arfx.tracking.region import Region, crop
 from arfx.tracking.search import FaceSearch, mesh_region
 from arfx.tracking.sighting import FaceSighting, face_region, look_of
+from arfx.tracking.stabilizer import Known
 
 # Logits of the mesh's presence output; a clear face gives about 25.
 _CLEAR, _GOOD, _LIKELY, _POSSIBLE = 20.0, 10.0, 4.0, 0.0
@@ -34,13 +35,13 @@ class FaceFinder:
     def __init__(
         self,
         max_faces: int,
-        unchanged: Callable[[int, Patch], Floats | None] = lambda *_: None,
+        foresee: Callable[[int, Patch], Known],
         search_interval: int = 1,
     ) -> None:
-        """`unchanged` gives a face's landmarks, by its id, if its new patch needs no measuring."""
+        """`foresee` says, from a face's id and its new patch, what of it needs no measuring."""
         self.mesh, self.search = AttentionMesh(), FaceSearch()
         self.follower = Follower(self.measure, max_faces, lambda sighting: sighting.look)
-        self._unchanged, self._interval, self._frames = unchanged, search_interval, 0
+        self._foresee, self._interval, self._frames = foresee, search_interval, 0
         self._waiting: list[tuple[Detection, bool]] = []  # and whether it was seen closely
         self._rejected: deque[tuple[int, Region]] = deque(maxlen=16)  # and on which frame
         self._doubts: dict[int, int] = {}
@@ -89,6 +90,7 @@ class FaceFinder:
         *,
         exact: bool = True,
         seen: tuple[Pixels, Patch] | None = None,
+        eyes_from: Floats | None = None,
     ) -> FaceSighting | None:
         """The face in or near a region, if its logit reaches `least`. `seen` is the region's crop.
 
@@ -104,7 +106,8 @@ class FaceFinder:
             better = face_region(region.place(outline, SIDE))
             centred = _misfit(region, better) < (0.03 if exact else 0.12)
             if logit >= least and (centred or not tries_left):
-                landmarks = region.place(self.mesh.refine(outline), SIDE)
+                eyes = None if eyes_from is None else region.locate(eyes_from, SIDE)
+                landmarks = region.place(self.mesh.refine(outline, eyes), SIDE)
                 return FaceSighting(landmarks, better, _probability(logit), patch, look_of(picture))
             if centred:
                 break
@@ -118,10 +121,15 @@ class FaceFinder:
     def _again(self, frame: Frame, track: Track[FaceSighting]) -> FaceSighting | None:
         last = track.sighting
         seen = _see(frame, last.region)
-        if (landmarks := self._unchanged(track.id, seen[1])) is not None:
-            sighting: FaceSighting | None = last._replace(landmarks=landmarks, patch=seen[1])
+        known = self._foresee(track.id, seen[1])
+        sighting: FaceSighting | None
+        if known.whole:
+            sighting = last._replace(landmarks=known.landmarks, patch=seen[1])
         else:
-            sighting = self.measure(frame, last.region, _POSSIBLE, exact=False, seen=seen)
+            eyes_from = known.landmarks if known.eyes else None
+            sighting = self.measure(
+                frame, last.region, _POSSIBLE, exact=False, seen=seen, eyes_from=eyes_from
+            )
         if not sighting:
             found = self.search.closer(frame, last.region)
             return self._confirmed(frame, found) if found else None

@@ -1,14 +1,16 @@
 """Attention Mesh (Grishchenko et al. 2020): 478 landmarks from the crop of a face.
 
-The published file needs three operators that LiteRT lacks. So it runs as two networks, a backbone
-and the heads for lips and eyes, and this module cuts the heads' windows between them.
+The published file needs three operators that LiteRT lacks. So it runs in pieces, a backbone and the
+heads for lips and eyes, and this module cuts the heads' windows between them.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from arfx.geometry import Floats, Pixels
+from arfx.geometry import Floats, Ints, Pixels
 from arfx.models import store
 from arfx.models.network import Network
 from arfx.tracking.region import mapped, warp
@@ -35,12 +37,22 @@ _LEFT_EYE = [
     452, 453, 464, 342, 445, 444, 443, 442, 441, 413, 265, 353, 276, 283, 282, 295, 372, 340, 346,
     347, 348, 349, 350, 357, 465, 383, 300, 293, 334, 296, 336, 285, 417,
 ]  # fmt: skip
-# For each head: the landmarks it refines, and the two among them that its window lies along.
-_PARTS = [
-    (np.array(points), points.index(start), points.index(end))
-    for points, start, end in [(_LIPS, 61, 291), (_RIGHT_EYE, 33, 133), (_LEFT_EYE, 362, 263)]
-]
-_IRISES = np.arange(468, 473), np.arange(473, 478)
+
+
+class Head(NamedTuple):
+    points: Ints  # the landmarks that its window goes round
+    start: int  # the window lies along the line between these two
+    end: int
+    outputs: tuple[Ints, ...]  # the landmarks that each of its outputs holds
+
+
+_RIGHT, _LEFT = np.array(_RIGHT_EYE), np.array(_LEFT_EYE)
+LIPS = Head(np.array(_LIPS), 61, 291, (np.array(_LIPS),))
+EYES = (
+    Head(_RIGHT, 33, 133, (_RIGHT, np.arange(468, 473))),
+    Head(_LEFT, 362, 263, (_LEFT, np.arange(473, 478))),
+)
+_EYE_POINTS = np.concatenate([points for eye in EYES for points in eye.outputs])
 
 
 def _part(name: str, inputs: list[int], outputs: list[int]) -> Network:
@@ -57,8 +69,8 @@ def _part(name: str, inputs: list[int], outputs: list[int]) -> Network:
 class AttentionMesh:
     def __init__(self) -> None:
         self._backbone = _part("backbone", [0], [186, 35, 710])
-        self._heads = _part("heads", [199, 200, 201], [684, 687, 690, 693, 696])
-        self.windows: list[Floats] = []  # of the last face; 2x3, from cells to the feature map
+        self._lips = _part("lips", [199], [684])
+        self._eyes = _part("eyes", [200, 201], [687, 690, 693, 696])
 
     def outline(self, picture: Pixels) -> tuple[Floats, float]:
         """The coarse (468, 3) mesh in crop pixels, and the logit that this is a face."""
@@ -67,29 +79,39 @@ class AttentionMesh:
         mesh, _, presence = self._backbone.outputs
         return mesh().reshape(-1, 3).copy(), presence().item()
 
-    def refine(self, mesh: Floats) -> Floats:
-        """The last outline with its lips and eyes measured closely, and irises added."""
-        features = self._backbone.outputs[1]()[0]
-        self.windows = [_window(mesh[points, :2], start, end) for points, start, end in _PARTS]
-        for window, head in zip(self.windows, self._heads.inputs, strict=True):
-            head()[0] = warp(features, window, (WINDOW_CELLS, WINDOW_CELLS), beyond=0)
-        self._heads.run()
+    def refine(self, mesh: Floats, eyes_from: Floats | None = None) -> Floats:
+        """The last outline with its lips and eyes measured closely, and irises added.
 
+        The eyes take most of the time. If known, give (478, 2) landmarks to copy them from.
+        """
         landmarks = np.empty((478, 3), np.float32)
         landmarks[:468] = mesh
-        lips, right, left = (window * (1, 1, STRIDE) for window in self.windows)
-        right_iris, left_iris = _IRISES
-        places = _PARTS[0][0], _PARTS[1][0], right_iris, _PARTS[2][0], left_iris
-        windows = lips, right, right, left, left
-        for place, window, output in zip(places, windows, self._heads.outputs, strict=True):
-            landmarks[place, :2] = mapped(output().reshape(-1, 2), window)
-        for iris, (eye, _, _) in zip((right_iris, left_iris), _PARTS[1:], strict=True):
-            landmarks[iris, 2] = mesh[eye[:16], 2].sum() / 16
+        self._attend(self._lips, [LIPS], mesh, landmarks)
+        if eyes_from is None:
+            self._attend(self._eyes, EYES, mesh, landmarks)
+        else:
+            landmarks[_EYE_POINTS, :2] = eyes_from[_EYE_POINTS]
+        for eye in EYES:
+            landmarks[eye.outputs[1], 2] = mesh[eye.points[:16], 2].sum() / 16
         return landmarks
 
+    def _attend(self, network: Network, heads: Sequence[Head], mesh: Floats, out: Floats) -> None:
+        features = self._backbone.outputs[1]()[0]
+        windows = [window(head, mesh) for head in heads]
+        for to_features, cells in zip(windows, network.inputs, strict=True):
+            cells()[0] = warp(features, to_features, (WINDOW_CELLS, WINDOW_CELLS), beyond=0)
+        network.run()
+        outputs = iter(network.outputs)
+        for head, to_features in zip(heads, windows, strict=True):
+            to_crop = to_features * (1, 1, STRIDE)
+            for points in head.outputs:
+                out[points, :2] = mapped(next(outputs)().reshape(-1, 2), to_crop)
 
-def _window(points: Floats, start: int, end: int) -> Floats:
-    dx, dy = (points[end] - points[start]).tolist()
+
+def window(head: Head, mesh: Floats) -> Floats:
+    """2x3, from the cells that a head sees to those of the backbone's feature map."""
+    points = mesh[head.points, :2]
+    dx, dy, _ = (mesh[head.end] - mesh[head.start]).tolist()
     angle = math.atan2(dy, dx)
     cos, sin = math.cos(angle), math.sin(angle)
     turned = np.array([[cos, sin], [-sin, cos]]) @ points.T / STRIDE

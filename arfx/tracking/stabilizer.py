@@ -23,7 +23,7 @@ _SMALLEST_SCALE = 280
 _SLACK, _NOISE, _CLEARLY_MOVED, _FAR_OFF, _ASTRAY = 0.0005, 0.003, 0.008, 0.02, 0.05
 # Changes of the picture are shares of the face's contrast.
 _FAINT, _PLAIN, _STRANGE = 0.02, 0.0045, 0.3
-_CALM = 1.4  # of _PLAIN
+_CALM, _SETTLED = 1.4, 0.8  # a part with less change (of _PLAIN) and doubt may go unmeasured
 _POOR_FLOW = 0.14  # patch pixels of scatter
 _QUICK_TURN = 0.018  # radians a frame
 _LEAST_DOUBT = 3e-5  # the gain settles at its root, which stops the flow from drifting
@@ -44,6 +44,14 @@ class _Step(NamedTuple):
     covered: Floats  # above 1 where something passes in front of the part
 
 
+class Known(NamedTuple):
+    """Where the flow puts a face, and how much of that needs no measuring."""
+
+    landmarks: Floats
+    eyes: bool  # and brows
+    whole: bool
+
+
 class Stabilizer:
     """One face's filter. It works the same forwards and backwards in time."""
 
@@ -55,22 +63,26 @@ class Stabilizer:
         self._patch, self._motion = patch, STILL
         self._doubt, self._hold = np.ones(len(SHARES)), np.zeros(len(SHARES))
         self._next: _Step | None = None
-        self._unmeasured = 0  # frames in a row
+        self._unmeasured = 0  # frames in a row on which the eyes were known
 
     @property
     def expected(self) -> Floats:
         """Where the face will be on the next frame if it moves on as it does."""
         return self._motion.apply(self._estimate)
 
-    def unchanged(self, patch: Patch) -> Floats | None:
-        """The next frame's landmarks, if the face only moved and measuring it would add nothing.
+    def foresee(self, patch: Patch) -> Known:
+        """What the next frame shows to have only moved. No part is so on three frames in a row.
 
-        That is never so on three frames in a row. Pass the result on to `update`.
+        If the whole face is known, pass those very landmarks on to `update`.
         """
         step = self._next = self._step(patch)
-        calm = max(step.stirred[:4].tolist()) < _CALM - self._unmeasured * _CALM / 2
-        settled = max(self._doubt[[0, 1, 3]].tolist()) < 0.6
-        return step.carried if calm and settled and step.motion.scatter < _POOR_FLOW / 2 else None
+        right, left, brows, mouth, *_ = step.stirred.tolist()
+        doubts = self._doubt.tolist()
+        calm = _CALM - self._unmeasured * _CALM / 2
+        eyes = max(right, left, brows) < calm and max(doubts[:2]) < _SETTLED
+        eyes = eyes and step.motion.scatter < _POOR_FLOW / 2
+        self._unmeasured = self._unmeasured + 1 if eyes else 0
+        return Known(step.carried, eyes, eyes and mouth < calm and doubts[3] < _SETTLED)
 
     def update(self, measured: Floats, patch: Patch) -> Floats:
         """The steady landmarks for the next frame."""
@@ -78,10 +90,7 @@ class Stabilizer:
         self._patch, self._next, self._estimate = patch, None, step.carried
         self._motion = step.motion if step.motion.scatter < 2 * _POOR_FLOW else STILL
         self._note(step)
-        if measured is step.carried:
-            self._unmeasured += 1
-        else:
-            self._unmeasured = 0
+        if measured is not step.carried:
             residual = measured - step.carried
             self._estimate = (
                 step.carried + residual * (self._gains(step, residual) @ SHARES)[:, None]
