@@ -14,8 +14,8 @@ from arfx.render.cutout import Cutout
 from arfx.tracking.region import sample
 
 # In head space: a skull with its ears and a few centimetres of hair.
-_CENTRE = np.array([0.0, 0.05, -0.04])
-_RADII = np.array([0.1, 0.138, 0.128])
+_CENTRE = np.array([0.0, 0.045, -0.052])
+_RADII = np.array([0.112, 0.142, 0.145])
 _FACE_MARGIN = 0.05  # of the face's size, around the landmarks
 _SPARE = 3  # pixels: colour is stored, and read, over more than one
 _FEATHER = 0.03  # of the patch's size

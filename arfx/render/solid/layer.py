@@ -119,9 +119,12 @@ class Layer:
     def _margin(outline: Floats, light: Light) -> float:
         return 2 + 2 * light.softness + 0.01 * float(np.ptp(outline, axis=0).max())
 
+    @property
+    def _hurried(self) -> bool:
+        return self.software and self._canvas.frame.time is not None  # a still can wait
+
     def _samples(self) -> int:
-        hurried = self.software and self._canvas.frame.time is not None  # a still can wait
-        return _FEW_SAMPLES if hurried else _MANY_SAMPLES
+        return _FEW_SAMPLES if self._hurried else _MANY_SAMPLES
 
     def begin(self, grid: Grid) -> tuple[moderngl.Framebuffer, moderngl.Framebuffer]:
         """Bind an empty sheet whose viewport is the grid. Returns it, and its depth alone."""

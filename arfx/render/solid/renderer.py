@@ -35,7 +35,7 @@ class ModelRenderer:
         gl = canvas.gl
         self._canvas = canvas
         self._rest = model.rest_pose()
-        self._layer = DirectLayer(canvas) if direct else Layer(canvas, thin)
+        self._layer = DirectLayer(canvas, bool(model.images)) if direct else Layer(canvas, thin)
         self._palette = Palette(model)
         parts = [
             Part(gl, model, node, primitive, self._palette)
