@@ -48,7 +48,7 @@ class Appearance:
         self._memory: Pixels = log_colors(chart.rgb)
         self._known = _visible(chart)
         self._foreign = np.zeros((SIZE, SIZE), bool)
-        if (hidden := _hidden_lips(self._memory)).any():
+        if (hidden := _hidden_lips(self._memory, self._known)).any():
             # It was covered from the start: suppose skin under all that is coloured like the cover.
             alike = _strangeness(self._memory - _middle(self._memory, hidden)) < 1
             self._memory[alike] = _middle(self._memory, _zones().upper)
@@ -72,7 +72,7 @@ class Appearance:
             self._memory = cv2.add(self._memory, np.append(shift, 0.0))
         strange = _strangeness(_unexplained(now, self._memory))
         sure = self._find_things(now, strange * judged, clear, chart.facing.clip(0, 1))
-        sure |= _hidden_lips(now) & visible
+        sure |= _hidden_lips(now, visible)
         cover = self._matte(now, sure) if sure.any() else None
 
         seconds = np.where(strange > 1, np.float32(_DOUBT_SECONDS), np.float32(_MEMORY_SECONDS))
@@ -209,12 +209,15 @@ def _mouth() -> tuple[slice, slice]:
     return slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
 
 
-def _hidden_lips(now: Floats) -> Pixels:
+def _hidden_lips(now: Floats, visible: Pixels) -> Pixels:
     """Where the mouth is blank from top to bottom. Even lips pressed shut leave a line."""
     hidden = np.zeros((SIZE, SIZE), bool)
-    blank = np.ptp(now[_mouth()], axis=0).max(axis=1) < _LEAST_LIP_CONTRAST
-    if np.count_nonzero(blank[2:-2]) >= 4:
-        hidden[_mouth()] = blank
+    contrast = np.ptp(now[_mouth()], axis=0).max(axis=1)
+    if contrast.min() < _LEAST_LIP_CONTRAST:
+        # In a hazy picture everything is faint.
+        least = min(_LEAST_LIP_CONTRAST, 0.3 * float(now[_zones().upper, 0].std()))
+        blank = (contrast < least) & visible[_mouth()].all(axis=0)
+        hidden[_mouth()] = blank & (np.count_nonzero(blank[2:-2]) >= 4)
     return hidden
 
 

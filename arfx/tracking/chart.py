@@ -21,7 +21,7 @@ class Chart:
     rgb: Pixels  # (SIZE, SIZE, 3), 8-bit
     places: Floats  # (SIZE, SIZE, 2), each texel's place in the frame
     # Each texel's area in the frame over its area on the face, 1 where it faces the camera
-    # and negative where it faces away.
+    # and 0 or less where it faces away or is outside the frame.
     facing: Floats
 
     @classmethod
@@ -30,6 +30,9 @@ class Chart:
         across, down = _slopes(places)
         area = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
         facing: Pixels = area * _surface()[1] / np.float32(pixels_per_metre(landmarks) ** 2)
+        facing[
+            cv2.inRange(places, np.zeros(2), np.array([frame.width, frame.height], float)) == 0
+        ] = 0
         return cls(colors_at(frame, places, samples=2), places, facing)
 
 

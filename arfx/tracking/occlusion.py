@@ -59,7 +59,9 @@ class Occlusion:
             layers.append(_draw_things(_region(face), chart, self._foreign))
         if not layers or not (values := cv2.max(layers[0], layers[-1])).any():
             return None
-        return Mask(cv2.GaussianBlur(values, (5, 5), 1.0), _region(face).to_frame(_SIDE))
+        # The soft edge lies outside the outline, not across it.
+        soft = cv2.convertScaleAbs(cv2.GaussianBlur(values, (5, 5), 1.0), alpha=1.4)
+        return Mask(soft, _region(face).to_frame(_SIDE))
 
     def _trace(self, frame: Frame, region: Region, hands: Sequence[Floats]) -> Pixels:
         """The hands' outline, averaged over as many frames as they have been still for."""
@@ -69,7 +71,7 @@ class Occlusion:
             last_points, last = self._last_traced
             share = min(0.3 + float(np.abs(points - last_points).mean()) / 3, 1)
             # Cover comes faster than it goes: paint on a finger shows more than a gap beside it.
-            traced = cv2.max(cv2.addWeighted(traced, share, last, 1 - share, 0), traced // 5 * 3)
+            traced = cv2.max(cv2.addWeighted(traced, share, last, 1 - share, 0), traced // 3 * 2)
         self._last_traced = points, traced
         return traced
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from arfx.geometry import Floats, Pixels, transform
 from arfx.gestures import FINGERS, KNUCKLES, WRIST, palm_length
+from arfx.tracking.appearance import log_colors
 
 # Widths in palm lengths, bone by bone from the base, a little over life size.
 _THUMB = (0.38, 0.33, 0.3)
 _FINGER = (0.3, 0.27, 0.25)
 _FOREARM = 0.6
-# As shares of those widths: what is hand for sure, and what might be.
-_SURE, _POSSIBLE = 0.3, 1.5
+# As shares of those widths: sure to be hand, may be whatever its colour, likely, possible.
+_WIDTHS = 0.3, 0.7, 1.0, 1.5
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed point
 
 
@@ -32,9 +33,15 @@ def flesh_out(side: int, to_frame: Floats, hands: Sequence[Floats], width: float
 def trace(rgb: Pixels, to_frame: Floats, hands: Sequence[Floats]) -> Pixels:
     """255 on the hands in a square picture. Landmarks alone miss by half a finger's width."""
     side = len(rgb)
-    sure, likely, possible = (flesh_out(side, to_frame, hands, w) for w in (_SURE, 1, _POSSIBLE))
-    basins = ((possible == 0) | sure & 2).astype(np.int32)
-    cv2.watershed(cv2.GaussianBlur(rgb, (3, 3), 0), basins)
+    sure, inner, likely, possible = (flesh_out(side, to_frame, hands, width) for width in _WIDTHS)
+    rgb = cv2.GaussianBlur(rgb, (3, 3), 0)
+    # Lips between two fingers would be flooded, unless their colour marks them as no hand.
+    colors = log_colors(rgb)
+    mean, spread = cv2.meanStdDev(colors, mask=sure)
+    alike = cv2.inRange(colors, mean - 3 * spread, mean + 3 * spread)
+    elsewhere = (alike & possible | inner) == 0
+    basins = (elsewhere | sure & 2).astype(np.int32)
+    cv2.watershed(rgb, basins)
     basins[[0, -1]], basins[:, [0, -1]] = 1, 1  # OpenCV marks the picture's border as an edge
     found = cv2.dilate((basins != 1) * np.uint8(255), np.ones((3, 3), np.uint8))
     # Inside a fist the strongest edges are the creases, so the bulk of a hand is kept as drawn.
@@ -56,5 +63,5 @@ def _draw(picture: Pixels, points: Pixels, unit: float) -> None:
             stroke(points[list(bone)], width)
     # The wrist bends, so the arm is taken to be in line with the hand only where that is down.
     away = points[WRIST] - points[KNUCKLES].mean(axis=0)
-    if (downness := away[1] / (np.hypot(*away) + 1)) > 0.3:
+    if (downness := away[1] / (np.hypot(*away) + 1)) > 0.5:
         stroke(np.array([points[WRIST], points[WRIST] + 2 * downness * away], np.int32), _FOREARM)
