@@ -70,7 +70,7 @@ class Hindsight:
             yield Scene(*self._camera, time, tuple(faces), cut=cut)
 
     def _calibrate(self, scenes: Iterable[Scene]) -> None:
-        """Each id from all of its frames so far, which reach at least to the end of this stretch."""
+        """Each id from all of its frames up to the end of this stretch."""
         seconds, ids = min(1 / float(self._source.rate), 0.2), set()
         for scene in scenes:
             for face in scene.faces:

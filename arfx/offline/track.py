@@ -73,6 +73,9 @@ def track_file(
             if sheet is not None:
                 faces.add(shown, scene)
         for path, kind in kinds.items():
+            if kind in ("livelink", "animation") and not any(s.faces for s in _only(face, scenes)):
+                whose = "no face" if face is None else f"no face with id {face}"
+                raise ArfxError(f"{path}: nothing to write, as {footage.path} has {whose}")
             with reporting(path):
                 if kind == "tracks":
                     write_tracks(partials[path], footage, scenes, holds=holds, start=start, end=end)

@@ -82,6 +82,10 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[Result, None,
     except ImportError as error:
         raise ArfxError("--cluster needs Dask: pip install 'arfx[cluster]'") from error
     dask: Any = distributed
+    try:  # the client takes a long time, and many tracebacks, to find this out
+        dask.comm.get_address_host_port(address, strict=False)
+    except ValueError as error:
+        raise ArfxError(f"--cluster {address}: write an address such as tcp://host:8786") from error
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
