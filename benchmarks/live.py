@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import sleep
+from time import process_time, sleep
 from typing import Any
 
 import click
@@ -123,21 +123,27 @@ def gl_objects(pipeline: Pipeline) -> int:
 
 
 def soak(clip: Path, minutes: float) -> None:
-    """Each tenth switches effects every 3 s, and is measured with the same look on at its end."""
+    """Each tenth runs the same looks, 3 s each, and is measured with one look on at its end."""
     names, chance = list(usable_effects()), random.Random(0)
     span, rows = minutes * 6, list[list[Any]]()
     with Tracker() as tracker:
         session = Session(Playback(clip, loop=True), tracker)
         wardrobe, switched, measured, switches = session.wardrobe, 0.0, 0.0, 0
 
+        cpu = process_time()
+
         def measure() -> None:
+            nonlocal cpu
             wardrobe.wear(LOOK)
+            chance.seed(0)
             stats, session.stats = session.stats, Stats()
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             rows.append(
                 [round(measured / 60, 1), switches, pages * os.sysconf("SC_PAGESIZE") >> 20]
             )
             rows[-1] += [gl_objects(wardrobe.pipeline), stats.latency_ms(50), stats.latency_ms(99)]
+            rows[-1].append(1000 * (process_time() - cpu) / stats.frames)
+            cpu = process_time()
             print(*rows[-1], file=sys.stderr)
             if len(rows) == 10:
                 session.stop.set()
@@ -157,7 +163,15 @@ def soak(clip: Path, minutes: float) -> None:
         session.outputs.sinks.append(switch)
         session.run()
         session.close()
-    header = ["Minute", "Switches", "Memory, MB", "GL objects", "p50, ms", "p99, ms"]
+    header = [
+        "Minute",
+        "Switches",
+        "Memory, MB",
+        "GL objects",
+        "p50, ms",
+        "p99, ms",
+        "CPU ms a frame",
+    ]
     print_table(f"A long call at {clip.stem}p, switching among {len(names)} effects", header, rows)
 
 

@@ -119,8 +119,7 @@ class Wardrobe:
         if not takers:
             raise ArfxError(f"{path}: not a look, a 3D model or a picture that an effect can use")
         # sunglasses.glb is for `glasses`. Behind an avatar shown alone, a picture is its backdrop.
-        order = [*(name for name in packages if name in path.stem.lower()), *alone]
-        order += [*_USUAL_TAKERS, *packages]
+        order = [*["glasses"] * ("glasses" in path.stem.lower()), *alone, *_USUAL_TAKERS, *packages]
         return min(takers, key=lambda taker: order.index(taker[0]))
 
     @contextmanager
