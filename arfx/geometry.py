@@ -55,10 +55,15 @@ class Box(NamedTuple):
 
     def __and__(self, other: "Box") -> "Box":
         """The overlap; its area is 0 where there is none."""
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        (a, b, c, d), (e, f, g, h) = self, other
+        return Box(max(a, e), max(b, f), min(c, g), min(d, h))
 
     def __or__(self, other: "Box") -> "Box":
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        (a, b, c, d), (e, f, g, h) = self, other
+        return Box(min(a, e), min(b, f), max(c, g), max(d, h))
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
     def aligned(self, step: int) -> "Box":
         """Grown outwards to multiples of `step`."""

@@ -18,6 +18,7 @@ from arfx.plugin.slot import Slot
 from arfx.render.canvas import Canvas
 from arfx.render.painting import Matte, Painting
 from arfx.scene import Scene
+from arfx.tracking.serial import serial_opencv
 from arfx.tracking.tracker import Tracker
 
 COVER = (38, 40, 46)  # shown in place of a picture that an effect should hide and cannot
@@ -73,7 +74,8 @@ class Pipeline:
             raise ArfxError("this pipeline is closed")
         self.timings = dict.fromkeys((slot.name for slot in self.effects), 0.0)
         steps = sorted(((slot, part) for slot in self.effects for part in slot.parts), key=_order)
-        with self._canvas.current():
+        # OpenCV's workers would spin on the cores that software OpenGL needs.
+        with self._canvas.current(), serial_opencv():
             painting = (Matte if self._overlay_only else Painting)(self._canvas, frame)
             for slot, part in steps:
                 started = perf_counter()
@@ -187,8 +189,13 @@ def _apply(slot: Slot, effect: Effect, painting: Painting, scene: Scene, view: S
     for event in view.events:
         effect.on_event(event)
     if type(effect).process is not Effect.process:
-        frame, moved = effect.process(painting.result(), view)
-        painting.replace(frame)
+        match effect.process(given := painting.result(), view):
+            case Frame() as frame, Scene() as moved if frame.box == given.box:
+                painting.replace(frame)
+            case _:
+                raise ArfxError(
+                    f"{slot.name}: process must return (frame, scene), of the same size"
+                )
         if moved is not view:
             unseen = [face for face in scene.faces if all(face is not f for f in view.faces)]
             scene = replace(moved, faces=(*moved.faces, *unseen * effect.shows_camera))

@@ -13,9 +13,12 @@ void main() {
     vec3 signal = (TEXEL_TO_SIGNAL * vec4(texel.rgb, 1.0)).rgb;
     vec3 legal = clamp(signal, 0.0, 1.0);
     float cover = clamp(over.a, 0.0, 1.0);
+#if HAS_ALPHA
     float through = min(texel.a / TEXEL_PEAK, 1.0) * (1.0 - cover);
-    float alpha = cover + through;
-    float weight = 1.0 / max(alpha, 1e-5);
+    float alpha = cover + through, weight = 1.0 / max(alpha, 1e-5);
+#else
+    float through = 1.0 - cover, alpha = 1.0, weight = 1.0;
+#endif
     vec3 light = (BT709_TO_GAMUT * over.rgb + through * signal_to_light(legal)) * weight;
     // Video strays outside RGB's range. Keeping that excess lets a faint overlay fade to nothing.
     signal = min(light_to_signal(max(light, 0.0)), 1.0) + (signal - legal) * through * weight;

@@ -60,33 +60,42 @@ class Frame:
         rows, columns = self.planes[-1].shape[:2]
         return 1 + (columns < self.width), 1 + (rows < self.height)
 
-    def read(self, box: Box) -> Pixels:
-        """The (h, w, 3) codes in a box whose top-left corner is even, chroma repeated."""
-        if len(self.planes) == 1:
-            return self.planes[0][box.slices]
-        across, down = self.subsampling
-        window = self._chroma_window(box)
-        chroma = (
-            cv2.resize(plane[window], None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST)
-            for plane in self.planes[1:]
-        )
-        luma = self.planes[0][box.slices]
-        return cv2.merge([luma, *(plane[: box.height, : box.width] for plane in chroma)])
+    def read(self, box: Box, *, alpha: bool = False) -> Pixels:
+        """The (h, w, 3) codes in a box whose top-left corner is even, chroma repeated.
+
+        With `alpha` there is a fourth channel, at its type's maximum if the frame is opaque.
+        """
+        codes = self.planes[0][box.slices]
+        if len(self.planes) == 3:
+            across, down = self.subsampling
+            u, v = (plane[self._chroma_window(box)] for plane in self.planes[1:])
+            opaque = [np.full_like(u, np.iinfo(u.dtype).max)] if alpha else []
+            packed = cv2.merge([u, u, v, *opaque])
+            packed = cv2.resize(packed, None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST)
+            codes = cv2.insertChannel(codes, packed[: box.height, : box.width], 0)
+        elif alpha:
+            codes = cv2.cvtColor(codes, cv2.COLOR_RGB2RGBA)
+        if alpha and self.alpha is not None:
+            codes[..., 3] = self.alpha[box.slices]
+        return codes
 
     def write(self, box: Box, codes: Pixels) -> None:
-        """Store codes in place. Writing what `read` gave changes no bit."""
+        """Store three or four channels in place. Writing what `read` gave changes no bit."""
+        has_alpha = codes.shape[2] == 4
+        if has_alpha and self.alpha is not None:
+            self.alpha[box.slices] = codes[..., 3]
         if len(self.planes) == 1:
-            self.planes[0][box.slices] = codes
+            rgb = cv2.cvtColor(codes, cv2.COLOR_RGBA2RGB) if has_alpha else codes
+            self.planes[0][box.slices] = rgb
             return
         across, down = self.subsampling
-        luma, *chroma = cv2.split(codes)
-        self.planes[0][box.slices] = luma
-        for plane, values in zip(self.planes[1:], chroma, strict=True):
-            target = plane[self._chroma_window(box)]
-            if box.width % across or box.height % down:
-                extra = (0, box.height % down, 0, box.width % across)
-                values = cv2.copyMakeBorder(values, *extra, cv2.BORDER_REPLICATE)
-            target[:] = cv2.resize(values, target.shape[::-1], interpolation=cv2.INTER_AREA)
+        self.planes[0][box.slices] = cv2.extractChannel(codes, 0)
+        if box.width % across or box.height % down:
+            extra = (0, box.height % down, 0, box.width % across)
+            codes = cv2.copyMakeBorder(codes, *extra, cv2.BORDER_REPLICATE)
+        codes = cv2.resize(codes, None, fx=1 / across, fy=1 / down, interpolation=cv2.INTER_AREA)
+        for channel in (1, 2):
+            self.planes[channel][self._chroma_window(box)] = cv2.extractChannel(codes, channel)
 
     def _chroma_window(self, box: Box) -> tuple[slice, slice]:
         across, down = self.subsampling

@@ -28,7 +28,7 @@ _TILE = 16
 
 
 class Canvas:
-    """A frame-sized sheet of premultiplied linear light with depth; row 0 is the top.
+    """A frame-sized sheet of premultiplied linear light; row 0 is the top.
 
     Only touched boxes are converted and composited. OpenGL calls belong inside `current()`.
     """
@@ -40,6 +40,8 @@ class Canvas:
         self.lay: Callable[[Cutout], None] | None = None
         self._depth = 0
         self._touched = Regions()
+        self._last_hulls: list[Box] = []
+        self._has_depth = False
         with self.current():
             self._block = self.gl.buffer(reserve=16)
             self._targets = Targets(self.gl, self.frame)
@@ -70,7 +72,7 @@ class Canvas:
 
     @property
     def framebuffer(self) -> moderngl.Framebuffer:
-        return self._targets.overlay
+        return self._targets.overlay_with_depth if self._has_depth else self._targets.overlay
 
     def program(
         self, vertex: Path | str, fragment: Path | str, defines: Mapping[str, object] = {}
@@ -164,26 +166,39 @@ class Canvas:
             self._touched.add(box)
         return box
 
+    def use_depth(self, box: Box) -> None:
+        """Switch the depth test on, against an empty depth buffer. Draw only inside `box`."""
+        self._targets.depth.clear(viewport=viewport(self._snap(box)))
+        self._has_depth = True
+        self._bind()
+        self.gl.enable(moderngl.DEPTH_TEST)
+
     def load_camera(self, box: Box) -> None:
         """Make this part of the picture readable through camera.glsl."""
         if (box := self._snap(box)).area:
-            self._targets.load(self.frame, box)
+            # Compositing will want all that is drawn, which is about what it was last time.
+            wider = (box | hull for hull in self._last_hulls if (box & hull).area)
+            self._targets.load(self.frame, box, self._snap(reduce(or_, wider, box)))
 
     def reset_state(self) -> None:
         """The state each effect starts with: blending over, no depth test, nothing touched."""
-        gl, target = self.gl, self.framebuffer
+        gl, self._has_depth = self.gl, False
         gl.enable_only(moderngl.BLEND)
         gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         gl.blend_equation = moderngl.FUNC_ADD
         gl.depth_func, gl.front_face, gl.cull_face = "<", "ccw", "back"
         gl.wireframe, gl.polygon_offset = False, (0.0, 0.0)
         gl.clear_samplers()
+        self._bind()
+        self._targets.source.use(CAMERA_UNIT)
+        self._block.bind_to_uniform_block(FRAME_BLOCK)
+
+    def _bind(self) -> None:
+        target = self.framebuffer
         target.viewport = (0, 0, *self._targets.size)
         target.scissor = (0, 0, 0, 0)
         target.color_mask, target.depth_mask = (True, True, True, True), True
         target.use()  # last, since moderngl applies the masks only here
-        self._targets.source.use(CAMERA_UNIT)
-        self._block.bind_to_uniform_block(FRAME_BLOCK)
 
     # For the pipeline.
 
@@ -221,20 +236,26 @@ class Canvas:
     def composite(self, output: Frame) -> None:
         """Write the touched boxes into `output`, a writable twin of the frame from `begin`."""
         targets = self._targets
+        self._last_hulls = [box.grown(_TILE) for box in self._touched.hulls]
         for box in self._touched.hulls:
             targets.prime_result(self.frame, box)
         self.reset_state()
         self.gl.disable(moderngl.BLEND)
         targets.result.use()
-        self._compositor.set(overlay=targets.overlay_texture)
+        compositor = self._compositor if self.frame.alpha is None else self._alpha_compositor
+        compositor.set(overlay=targets.overlay_texture)
         points = np.concatenate([corners(box) for box in self._touched.pieces()])
-        self._compositor.draw_untouched(points, quads(len(points) // 4))
+        compositor.draw_untouched(points, quads(len(points) // 4))
         for box in self._touched.hulls:
             targets.store_result(output, box)
 
     @cached_property
     def _compositor(self) -> Shader:
-        return self.shader(SHADERS / "composite.frag")
+        return self.shader(SHADERS / "composite.frag", defines={"HAS_ALPHA": False})
+
+    @cached_property
+    def _alpha_compositor(self) -> Shader:
+        return self.shader(SHADERS / "composite.frag", defines={"HAS_ALPHA": True})
 
     @cached_property
     def _eraser(self) -> Shader:

@@ -1,6 +1,5 @@
 """The frame-sized textures behind a canvas, and the traffic between them and a Frame."""
 
-import cv2
 import moderngl
 import numpy as np
 
@@ -31,8 +30,11 @@ class Targets:
         self.result = gl.framebuffer(self._result)
         self.overlay_texture = gl.texture(self.size, 4, dtype="f2")
         self.overlay_texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        self.overlay = gl.framebuffer(self.overlay_texture, gl.depth_renderbuffer(self.size))
+        self.overlay = gl.framebuffer(self.overlay_texture)
         self.overlay.clear(viewport=(0, 0, *self.size))  # or the last scissor would apply
+        depth = gl.depth_renderbuffer(self.size)
+        self.depth = gl.framebuffer((), depth)
+        self.overlay_with_depth = gl.framebuffer(self.overlay_texture, depth)
         self._loaded: list[tuple[Box, Pixels]] = []
 
     def fits(self, frame: Frame) -> bool:
@@ -42,30 +44,27 @@ class Targets:
         """What `source` holds is no longer the frame."""
         self._loaded.clear()
 
-    def load(self, frame: Frame, box: Box) -> Pixels:
-        """Make sure that `source` holds this box, and return its codes."""
+    def load(self, frame: Frame, box: Box, wider: Box | None = None) -> tuple[Box, Pixels]:
+        """Make sure that `source` holds `box`, by uploading it or `wider`. Gives what it holds."""
         for held, codes in self._loaded:
             if held & box == box:
-                top, left = box.top - held.top, box.left - held.left
-                return codes[top : top + box.height, left : left + box.width]
+                return held, codes
+        box = wider or box
         # Drivers copy four channels straight, and convert three pixel by pixel.
-        codes = cv2.cvtColor(frame.read(box), cv2.COLOR_RGB2RGBA)
-        if frame.alpha is not None:
-            codes[..., 3] = frame.alpha[box.slices]
+        codes = frame.read(box, alpha=True)
         self.source.write(codes, viewport(box))
         self._loaded.append((box, codes))
-        return codes
+        return box, codes
 
     def prime_result(self, frame: Frame, box: Box) -> None:
         """Start `result` as the frame, so that the shader can skip uncovered pixels."""
-        self._result.write(np.ascontiguousarray(self.load(frame, box)), viewport(box))
+        held, codes = self.load(frame, box)
+        self._result.write(codes, viewport(held))
 
     def store_result(self, frame: Frame, box: Box) -> None:
         codes = np.empty((box.height, box.width, 4), self.dtype)
         self.result.read_into(codes, viewport(box), components=4, dtype=self._format)
-        frame.write(box, cv2.cvtColor(codes, cv2.COLOR_RGBA2RGB))
-        if frame.alpha is not None:
-            frame.alpha[box.slices] = codes[..., 3]
+        frame.write(box, codes)
 
     def coverage(self, box: Box) -> Pixels:
         light = np.empty((box.height, box.width, 4), np.float16)

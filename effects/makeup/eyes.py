@@ -4,7 +4,6 @@ follows a blink and cannot reach the eye. Arrays hold both eyes, the right one f
 from pathlib import Path
 from types import SimpleNamespace
 
-import moderngl
 import numpy as np
 
 from arfx import canonical
@@ -53,7 +52,8 @@ _NOSE = SKIN_TRIANGLES[
 
 _LID = spline(9, 2)
 _ALONG = np.linspace(0, 1, len(_LID))
-_RINGS = np.array([0, 0.15, 1, 1.5, 2, 2.5, 3])  # where the rows of the shadow's grid lie
+_MARKS = np.linspace(0, 1, 9)
+_RINGS = np.array([0, 0.2, 1.1, 2, 3])  # where the rows of the shadow's grid lie
 _ROWS = np.maximum(1 - abs(_RINGS[:, None] - np.arange(4)), 0)
 _BROW = spline(5, 3)
 _BROW_ROWS = np.array([-0.15, 0.3, 0.7, 1.15])[:, None, None]
@@ -89,7 +89,12 @@ class Eyes:
         eye_widths = lengths(above[:, 0, 0, :2] - above[:, 0, -1, :2])
         visible = smoothstep(5, 12, eye_widths / millimetre)
         if abs(axes[0, 2]) > 0.35:
-            self._hide_behind_nose(canvas, marks, Box.around(above.reshape(-1, 3)), millimetre)
+            self._hide_behind_nose(
+                canvas,
+                marks,
+                Box.around(marks[_ABOVE + _BELOW].reshape(-1, 3), 12 * millimetre),
+                millimetre,
+            )
         if params.brows:
             self._brows(marks, visible * params.brows, skin, white)
         if params.eyeshadow:
@@ -107,8 +112,8 @@ class Eyes:
     def _hide_behind_nose(
         self, canvas: Canvas, marks: Floats, eyes: Box, millimetre: float
     ) -> None:
-        canvas.gl.enable(moderngl.DEPTH_TEST)
-        canvas.touch(eyes)
+        canvas.use_depth(eyes)
+        canvas.framebuffer.scissor = (0, 0, *canvas.camera)
         self.blocker.draw_untouched(marks + np.array([0, 0, 5 * millimetre]), _NOSE)
         canvas.framebuffer.depth_mask = False
         canvas.framebuffer.use()
@@ -128,13 +133,13 @@ class Eyes:
     ) -> None:
         smoke = self.params.smoke
         # How far out the colour reaches, in rings: furthest over the outer half of the lid.
-        upper = np.interp(_ALONG, [0, 0.15, 0.5, 0.85, 1], [2.1, 2.6, 2.5, 1.7, 0.2]) + 0.4 * smoke
-        lower = np.interp(_ALONG, [0, 0.2, 0.6, 1], [upper[0], 1 + smoke, 0.3 + 1.3 * smoke, 0.2])
+        upper = np.interp(_MARKS, [0, 0.15, 0.5, 0.85, 1], [2.1, 2.6, 2.5, 1.7, 0.2]) + 0.4 * smoke
+        lower = np.interp(_MARKS, [0, 0.2, 0.6, 1], [upper[0], 1 + smoke, 0.3 + 1.3 * smoke, 0.2])
         weights = smoothstep(1.0, 0.25, _RINGS[:, None] / np.stack([upper, lower])[:, None])
         weights[:, 0] *= 0.25
-        weights *= np.interp(_ALONG, [0, 0.25, 0.75, 1], [0.85, 1, 0.75, 0])
-        weights[1, :, 1:] *= np.interp(_ALONG[1:], [0, 0.25], [1, 0.3 + 0.6 * smoke])
-        rings = _LID @ np.stack([above, below], axis=1)
+        weights *= np.interp(_MARKS, [0, 0.25, 0.75, 1], [0.85, 1, 0.75, 0])
+        weights[1, :, 1:] *= np.interp(_MARKS[1:], [0, 0.25], [1, 0.3 + 0.6 * smoke])
+        rings = np.stack([above, below], axis=1)
         points = _ROWS @ rings.reshape(4, 4, -1)
         self.powder.draw(
             points.reshape(-1, 3),

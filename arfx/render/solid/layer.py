@@ -113,7 +113,8 @@ class Layer:
         from_pixels = np.eye(3)
         from_pixels[:2, :2] = density * turn
         from_pixels[:2, 2] = -density * turn @ axis[0] - low
-        return Grid(from_pixels, (int(high[0] - low[0]), int(high[1] - low[1])), density, [box])
+        size = int(high[0] - low[0]), int(high[1] - low[1])
+        return Grid(from_pixels, size, density, _bands(parts, box, margin))
 
     @staticmethod
     def _margin(outline: Floats, light: Light) -> float:
