@@ -89,23 +89,24 @@ def found(limit: int | None) -> None:
     print_table("Frames with a face", header, rows)
 
 
-def contour_errors(landmarks: Callable[[Frame], Floats]) -> Floats:
+def contour_error(photo: Path, landmarks: Floats) -> list[float]:
     """Mean distance from the labelled points to the mesh's outline: lips and eyes, % of the IPD."""
-
-    def errors(path: Path) -> list[float]:
-        labels = np.loadtxt(path.with_suffix(".tem"), skiprows=1, max_rows=189)
-        points = landmarks(Frame.of(read_rgb(path)))[:, :2].astype(np.float32)
-        gaps = [
-            [
-                abs(cv2.pointPolygonTest(points[upper + lower[::-1]], label, True))
-                for labelled, upper, lower in outlines
-                for label in labels[labelled].tolist()
-            ]
-            for outlines in (LIPS, EYES)
+    labels = np.loadtxt(photo.with_suffix(".tem"), skiprows=1, max_rows=189)
+    points = landmarks[:, :2].astype(np.float32)
+    gaps = [
+        [
+            abs(cv2.pointPolygonTest(points[upper + lower[::-1]], label, True))
+            for labelled, upper, lower in outlines
+            for label in labels[labelled].tolist()
         ]
-        return [100 * np.mean(part) / np.linalg.norm(labels[0] - labels[1]) for part in gaps]
+        for outlines in (LIPS, EYES)
+    ]
+    return [100 * np.mean(part) / np.linalg.norm(labels[0] - labels[1]) for part in gaps]
 
-    return np.asarray(np.mean([errors(path) for path in LONDON], axis=0))
+
+def contour_errors(landmarks: Callable[[Frame], Floats]) -> Floats:
+    errors = [contour_error(path, landmarks(Frame.of(read_rgb(path)))) for path in LONDON]
+    return np.asarray(np.mean(errors, axis=0))
 
 
 def peer_contour_errors() -> Floats:

@@ -80,8 +80,20 @@ def direction(start: Floats, end: Floats) -> float:
 
 
 def crop(frame: Frame, region: Region, side: int, *, black: bool = False) -> Pixels:
-    """The region as (side, side, 3) 8-bit RGB."""
-    return sample(frame, region.to_frame(side), (side, side), black=black)
+    """The region as (side, side, 3) 8-bit RGB, for a network."""
+    to_frame, size = region.to_frame(side), (side, side)
+    if len(frame.planes) == 1 or side % 2:
+        return sample(frame, to_frame, size, black=black)
+    # Networks need colour no sharper than video holds it, and sampling is most of the cost.
+    nothing = _black(frame) if black else [None] * 3
+    to_chroma = region.to_frame(side // 2) / np.array(frame.subsampling)[:, None]
+    chroma = (
+        cv2.resize(warp(plane, to_chroma, (side // 2, side // 2), beyond), size)
+        for plane, beyond in zip(frame.planes[1:], nothing[1:], strict=True)
+    )
+    return frame.color.decode(
+        cv2.merge([warp(frame.planes[0], to_frame, size, nothing[0]), *chroma])
+    )
 
 
 def sample(frame: Frame, to_frame: Floats, size: tuple[int, int], *, black: bool = False) -> Pixels:
@@ -89,7 +101,7 @@ def sample(frame: Frame, to_frame: Floats, size: tuple[int, int], *, black: bool
 
     Beyond the frame its edge repeats, or it is black.
     """
-    nothing = frame.color.to_codes[:3, 3].tolist() if black else [None] * 3
+    nothing = _black(frame) if black else [None] * 3
     if len(frame.planes) == 1:
         return frame.color.decode(warp(frame.planes[0], to_frame, size, nothing[0]))
     to_chroma = to_frame / np.array(frame.subsampling)[:, None]
@@ -110,6 +122,10 @@ def as_gray(codes: Pixels, frame: Frame) -> Pixels:
     if frame.color.depth > 8:
         codes = cv2.convertScaleAbs(codes, alpha=255 / frame.color.peak)
     return codes
+
+
+def _black(frame: Frame) -> list[float | None]:
+    return list(frame.color.to_codes[:3, 3])
 
 
 def warp(
