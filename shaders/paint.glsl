@@ -4,18 +4,18 @@ uniform vec3 tint;
 vec4 look(Surface s) {
     vec4 texel = texture(image, s.uv);
     vec3 paint = tint * texel.rgb / max(texel.a, 1e-4);
-#if defined(BLEND_NORMAL)
+#if defined(host_normal)
     vec3 color = as_paint(s, paint);
-#elif defined(BLEND_MULTIPLY)
+#elif defined(host_multiply)
     vec3 color = s.color * paint;
-#elif defined(BLEND_ADD)
+#elif defined(host_add)
     vec3 color = s.color + paint;
-#elif defined(BLEND_COLOR)
+#elif defined(host_color)
     vec3 color = (paint + 1e-3) * luminance(s.color) / (luminance(paint) + 1e-3);
 #else
     vec3 under = linear_to_srgb(clamp(s.color, 0.0, 1.0)), over = linear_to_srgb(min(paint, 1.0));
     vec3 mixed = 1.0 - (1.0 - under) * (1.0 - over);
-#ifdef BLEND_OVERLAY
+#ifdef host_overlay
     mixed = mix(2.0 * under * over, 2.0 * mixed - 1.0, step(0.5, under));
 #endif
     vec3 color = srgb_to_linear(mixed) + max(s.color - 1.0, 0.0);

@@ -18,12 +18,12 @@ void main() {
     s.uv = host_uv;
     s.position = host_position;
     s.normal = normalize(host_normal);
-    vec4 features = textureLod(host_features, host_uv, 0.0) * float(ON_FACE);
+    vec4 features = textureLod(host_features, host_uv, 0.0) * float(host_on_face);
     s.lips = features.r;
     s.eyes = features.g;
     s.brows = features.b;
     s.mouth = features.a;
-    s.skin = max(1.0 - dot(features, vec4(1.0)), 0.0) * float(ON_FACE);
+    s.skin = max(1.0 - dot(features, vec4(1.0)), 0.0) * float(host_on_face);
     vec3 iris = host_position.x > 0.0 ? host_left_iris : host_right_iris;
     s.iris = (s.pixel - iris.xy) * iris.z;
     s.person = textureLod(host_person, (host_to_person * vec3(s.pixel, 1.0)).xy, 0.0).r;

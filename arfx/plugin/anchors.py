@@ -27,10 +27,11 @@ ANCHORS: dict[str, Floats] = {
 _PALM_LENGTH = 0.09  # metres from wrist to knuckles, for an average adult
 
 
-def anchor_matrix(owner: Face | Hand, camera: Camera, anchor: Any) -> Floats:
+def anchor_matrix(owner: Face | Hand, camera: Camera, anchor: Any, fit: bool = False) -> Floats:
     """4x4, to camera space from true metres about a named anchor or a face's landmark.
 
     On a face the axes are head space's. On a hand, y runs along it and z towards the camera.
+    With `fit`, the metres are those of a head of the canonical size.
     """
     if isinstance(owner, Hand):
         place = gestures.anchor(owner, anchor)
@@ -38,10 +39,10 @@ def anchor_matrix(owner: Face | Hand, camera: Camera, anchor: Any) -> Floats:
         point = camera.unproject(np.array([[place.x, place.y]]), np.array([distance]))[0]
         return affine(from_angles(0, 0, -place.angle), point)
     if anchor in head.ANCHORS:
-        return head.anchor_matrix(owner, camera, anchor)
+        return head.anchor_matrix(owner, camera, anchor) @ affine(owner.scale if fit else 1.0)
     marks = owner.landmarks[_FEATURES.get(anchor, [anchor])]
     point = to_camera_space(marks, owner.pose, camera).mean(axis=0)
-    return affine(owner.pose[:3, :3] / owner.scale, point)
+    return affine(owner.pose[:3, :3] / (1 if fit else owner.scale), point)
 
 
 class Spring:

@@ -10,7 +10,7 @@ import msgspec
 
 from arfx.gestures import AnchorName as HandAnchor
 
-Stage = Literal["background", "skin", "warp", "props", "grade", "framing"]
+Stage = Literal["background", "retouch", "skin", "warp", "props", "grade", "framing"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 OVERLAY_STAGES = ("skin", "props")
 HAND_ANCHORS = get_args(HandAnchor)
@@ -52,6 +52,7 @@ class Glsl(Table, tag="shader", frozen=True):
     usual_stage = "skin"
     file: File
     area: Area = "face"
+    stage: Stage | None = None  # by default the manifest's
     image: File | None = None
     opacity: Number = 1
 
@@ -64,8 +65,11 @@ class Sticker(Table, tag="sticker", frozen=True):
     stretch: Number = 1  # of its height
     pivot: tuple[Number, Number] = (0.5, 0.5)  # the point of the picture that sits on the anchor
     rotation: Number = 0
-    turns: bool = False  # with the head; else it faces the camera
+    turns: bool | Number = False  # how far it turns with the head, from facing the camera
     spring: Number = 0
+    fit: bool = False  # lengths are for an average head, and grow and shrink with the wearer's
+    mirror: bool = False  # also its mirror image, across the anchor
+    lit: bool = False  # it takes the brightness and colour of the light on the face
     opacity: Number = 1
     tint: Tint = "white"
 
@@ -77,6 +81,8 @@ class Prop(Table, tag="prop", frozen=True):
     rotation: Vector = (0, 0, 0)  # yaw, pitch, roll
     scale: Number = 1
     spring: Number = 0
+    fit: bool = False
+    direct: bool = False  # for a large, opaque model: far quicker, with softer edges and no grain
     tint: Tint | None = None
     material: str | None = None  # the one that `tint` colours; by default all
 
@@ -96,6 +102,7 @@ class Particles(Table, tag="particles", frozen=True):
     anchor: FaceAnchor | HandAnchor = "mouth"
     offset: Vector = (0, 0, 0)
     scatter: Vector = (5, 5, 5)  # how far from there each may start
+    mirror: bool = False  # half of them start, and fly, on the other side of the anchor
     rate: Number = 20  # a second
     life: Number = 1.5  # seconds
     velocity: Vector = (0, 100, 0)  # a second

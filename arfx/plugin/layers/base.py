@@ -13,7 +13,7 @@ from arfx.plugin.layer_tables import HAND_ANCHORS, LayerTable
 from arfx.plugin.manifest import Package
 from arfx.plugin.params import Color
 from arfx.render.canvas import Canvas
-from arfx.scene import Face, Hand, Scene
+from arfx.scene import Face, Hand, Light, Scene
 
 Declared = TypeVar("Declared", bound=LayerTable)
 
@@ -57,6 +57,11 @@ class Layer(Effect, Generic[Declared]):
         for face in sorted(scene.faces, key=lambda face: face.pose[2, 3]):
             self.follow(face)
             yield face
+
+    def light(self, owner: Face | Hand) -> Light:
+        """A hand is in the light of the first face."""
+        faces = (owner,) if isinstance(owner, Face) else self.scene.faces
+        return faces[0].light if faces else Light()
 
     def _value(self, value: Any) -> Any:
         is_name = isinstance(value, str) and value.startswith("$")

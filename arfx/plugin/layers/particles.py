@@ -21,6 +21,7 @@ _PARTICLE = np.dtype(
 
 class _Emitter:
     owed = 0.0  # the part of a particle left over from the last frame
+    count = 0
 
 
 class ParticlesLayer(Layer[Particles]):
@@ -64,8 +65,15 @@ class ParticlesLayer(Layer[Particles]):
             placed = anchor_matrix(owner, self.canvas.camera, table.anchor)
             scatter = random.uniform(-1, 1, (count, 3)) * self.numbers(table.scatter)
             spread = random.normal(0, 0.6, (count, 3)) * self.number(table.spread)
-            born["place"] = transform(placed, (self.numbers(table.offset) + scatter) / 1000)
-            born["velocity"] = (self.numbers(table.velocity) + spread) @ placed[:3, :3].T / 1000
+            starts = self.numbers(table.offset) + scatter
+            velocities = self.numbers(table.velocity) + spread
+            if table.mirror:
+                other = slice(emitter.count % 2, None, 2)
+                starts[other, 0] *= -1
+                velocities[other, 0] *= -1
+            emitter.count += count
+            born["place"] = transform(placed, starts / 1000)
+            born["velocity"] = velocities @ placed[:3, :3].T / 1000
             born["size"], born["spin"], born["hue"] = random.uniform(
                 (0.6, -1, 0), (1.2, 1, 2 * np.pi), (count, 3)
             ).T

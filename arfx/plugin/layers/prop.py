@@ -13,7 +13,7 @@ from arfx.plugin.layer_tables import Prop
 from arfx.plugin.layers.base import Layer
 from arfx.render.canvas import Canvas
 from arfx.render.solid.renderer import ModelRenderer
-from arfx.scene import Face, Light, Scene
+from arfx.scene import Face, Scene
 
 
 class PropLayer(Layer[Prop]):
@@ -21,10 +21,12 @@ class PropLayer(Layer[Prop]):
         self.needs |= {"light"}
         model = load_model(path := self.file(self.table.model))
         names = [material.name for material in model.materials]
-        if (wanted := self.table.material) is not None and wanted not in names:
+        wanted = self.table.material
+        # A model that the user brings keeps its colours if it has no such material.
+        if wanted is not None and wanted not in names and path.is_relative_to(self.package.folder):
             raise ArfxError(f"{path}: no material is called {wanted!r}. {suggest(wanted, names)}")
         self._rest = model.rest_pose()
-        self._renderer = ModelRenderer(canvas, model)
+        self._renderer = ModelRenderer(canvas, model, direct=self.table.direct)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         table = self.table
@@ -32,12 +34,12 @@ class PropLayer(Layer[Prop]):
             if (scale := self.number(table.scale)) <= 0:
                 continue
             turn = from_angles(*np.radians(self.numbers(table.rotation)))
-            placed = anchor_matrix(owner, canvas.camera, table.anchor)
+            placed = anchor_matrix(owner, canvas.camera, table.anchor, table.fit)
             placed = placed @ affine(turn, self.numbers(table.offset) / 1000)
             if spring := self.number(table.spring):
                 placed = self.state(owner, Spring).bend(placed, self.elapsed, spring)
             face = owner if isinstance(owner, Face) else None
-            light = next((lit.light for lit in (face, *scene.faces) if lit), Light())
+            light = self.light(owner)
             self._renderer.draw(placed @ affine(scale), self._pose(), light=light, hidden_by=face)
 
     def _pose(self) -> Pose:

@@ -85,7 +85,7 @@ def _iris(points: Floats) -> tuple[float, ...]:
 
 class PaintLayer(_Surface[Paint]):
     def setup(self, canvas: Canvas) -> None:
-        defines = {f"BLEND_{self.table.blend.upper()}": 1, "ON_FACE": 1}
+        defines = {f"host_{self.table.blend}": 1, "host_on_face": 1}
         self.compile(SHADERS / "paint.glsl", self.table.image, defines)
         assert self.picture
         self._triangles = triangles_showing(self.picture.coverage, SKIN_TRIANGLES)
@@ -99,7 +99,7 @@ class GlslLayer(_Surface[Glsl]):
     def setup(self, canvas: Canvas) -> None:
         area, path = self.table.area, self.file(self.table.file)
         try:
-            self.compile(path, self.table.image, {"ON_FACE": area != "frame"})
+            self.compile(path, self.table.image, {"host_on_face": area != "frame"})
         except ArfxError as error:
             if re.match(rf"{re.escape(str(SHADERS))}.*\blook\b", str(error)):
                 raise ArfxError(f"{path}: it must define vec4 look(Surface s)") from None

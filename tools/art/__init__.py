@@ -1,0 +1,1 @@
+"""The pictures, models and colour grades of the built-in effects."""
