@@ -9,7 +9,6 @@ with np.load(ASSETS / "canonical_face.npz") as _stored:
     VERTICES: Floats = _stored["vertices"]  # (468, 3) metres
     UV: Floats = _stored["uv"]  # (468, 2), v grows downwards
     TRIANGLES: Ints = _stored["triangles"]  # (898, 3), covering the eye and mouth openings
-    POSE_WEIGHTS: Floats = _stored["pose_weights"]  # (468,), MediaPipe's for its pose fit
 
 # Lip lines run from the person's right corner to the left one.
 UPPER_LIP_OUTER = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291]

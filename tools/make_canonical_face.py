@@ -6,6 +6,7 @@ python tools/make_canonical_face.py mediapipe-face_mesh-0.4.1657299874.tgz
 
 import sys
 import tarfile
+from typing import Any
 
 import numpy as np
 from google.protobuf.empty_pb2 import Empty
@@ -17,7 +18,7 @@ PACKED_ASSETS = "package/face_mesh_solution_packed_assets.data"
 GEOMETRY_METADATA = slice(3737848, 3757224)
 
 
-def field(message: bytes, number: int) -> list:  # type: ignore[type-arg]
+def field(message: bytes, number: int) -> list[Any]:
     """The values of one protobuf field, read without its schema."""
     entries = UnknownFieldSet(Empty.FromString(message))
     return [entry.data for entry in entries if entry.field_number == number]
@@ -34,15 +35,11 @@ def main(package: str) -> None:
         metadata = packed.read()[GEOMETRY_METADATA]
     (mesh,) = field(metadata, 1)
     rows = floats(field(mesh, 3)).reshape(468, 5)
-    weights = np.zeros(468, np.float32)
-    for entry in field(metadata, 2):
-        weights[field(entry, 1)] = floats(field(entry, 2))
     np.savez_compressed(
         ASSETS / "canonical_face.npz",
         vertices=rows[:, :3] / 100,
         uv=rows[:, 3:],
         triangles=np.array(field(mesh, 4), np.int32).reshape(898, 3),
-        pose_weights=weights,
     )
 
 

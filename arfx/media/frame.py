@@ -72,7 +72,8 @@ class Frame:
             opaque = [np.full_like(u, np.iinfo(u.dtype).max)] if alpha else []
             packed = cv2.merge([u, u, v, *opaque])
             packed = cv2.resize(packed, None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST)
-            codes = cv2.insertChannel(codes, packed[: box.height, : box.width], 0)
+            packed = np.ascontiguousarray(packed[: box.height, : box.width])
+            codes = cv2.insertChannel(codes, packed, 0)
         elif alpha:
             codes = cv2.cvtColor(codes, cv2.COLOR_RGB2RGBA)
         if alpha and self.alpha is not None:
