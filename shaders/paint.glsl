@@ -4,18 +4,18 @@ uniform vec3 tint;
 vec4 look(Surface s) {
     vec4 texel = texture(image, s.uv);
     vec3 paint = tint * texel.rgb / max(texel.a, 1e-4);
-#if defined(host_normal)
+#if defined(host_blend_normal)
     vec3 color = as_paint(s, paint);
-#elif defined(host_multiply)
+#elif defined(host_blend_multiply)
     vec3 color = s.color * paint;
-#elif defined(host_add)
+#elif defined(host_blend_add)
     vec3 color = s.color + paint;
-#elif defined(host_color)
+#elif defined(host_blend_color)
     vec3 color = (paint + 1e-3) * luminance(s.color) / (luminance(paint) + 1e-3);
 #else
     vec3 under = linear_to_srgb(clamp(s.color, 0.0, 1.0)), over = linear_to_srgb(min(paint, 1.0));
     vec3 mixed = 1.0 - (1.0 - under) * (1.0 - over);
-#ifdef host_overlay
+#ifdef host_blend_overlay
     mixed = mix(2.0 * under * over, 2.0 * mixed - 1.0, step(0.5, under));
 #endif
     vec3 color = srgb_to_linear(mixed) + max(s.color - 1.0, 0.0);

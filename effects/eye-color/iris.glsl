@@ -9,28 +9,34 @@ float usual_brightness(vec2 centre, float radius) {
     return max(min(a, b), min(max(a, b), c));
 }
 
+float noise(float x) {
+    vec2 ends = fract(sin((floor(x) + vec2(0.0, 1.0)) * 12.9898) * 437.585);
+    return mix(ends.x, ends.y, smoothstep(0.0, 1.0, fract(x))) - 0.5;
+}
+
 float fibres(vec2 iris) {
-    float angle = atan(iris.y, iris.x + 1e-6), out_by = length(iris);
-    return 0.5 * sin(17.0 * angle + 2.0 * sin(5.0 * angle) + 2.0 * out_by)
-         + 0.5 * sin(29.0 * angle + 3.0 * sin(7.0 * angle) - 3.0 * out_by);
+    float angle = atan(iris.x, iris.y + 1e-6);
+    return noise(5.0 * angle + length(iris)) + noise(11.0 * angle - 2.0 * length(iris));
 }
 
 vec4 look(Surface s) {
-    float out_by = length(s.iris), pixel = dFdx(s.iris.x);
-    float radius = 1.0 / max(pixel, 1e-3), white = luminance(skin_white);
-    float here = luminance(s.color), floor_level = 0.02 * white;
-    float usual = min(usual_brightness(s.pixel - s.iris * radius, radius), 0.25 * white);
-    float relative = (here + floor_level) / (usual + floor_level);
+    float radius = 1.0 / max(dFdx(s.iris.x), 1e-3), out_by = length(s.iris);
+    float blur = min((0.7 + light.softness) / radius, 0.25);  // as soft as the footage
+    float white = luminance(skin_white), here = luminance(s.color) / white;
+    float usual = min(usual_brightness(s.pixel - s.iris * radius, radius) / white, 0.3);
 
-    float ring = smoothstep(params.pupil - 0.06, params.pupil + 0.14, out_by)
-               * smoothstep(1.0 + pixel, 0.88, out_by);
-    float glint = smoothstep(0.03, 0.2, (here - 1.5 * usual) / white);
-    float open = smoothstep(0.1, 0.4, s.position.x > 0.0 ? signals.eye_open_left : signals.eye_open_right);
+    // Light enters from above and lands on the lower iris. The lid shades it, and its rim is dark.
+    float shading = (0.8 + 0.3 * s.iris.y) * (1.0 - 0.75 * smoothstep(26.5, 30.5, s.position.y));
+    shading *= 1.0 - 0.7 * smoothstep(0.62, 0.95, out_by);
+    shading *= 1.0 + 0.55 * fibres(s.iris) * smoothstep(0.2, 0.05, blur);
+    shading *= min((here + 0.03) / (usual + 0.03), 1.6) * (0.42 + 1.2 * usual);
+    vec3 warm_middle = luminance(params.color) * vec3(1.2, 0.95, 0.6);
+    vec3 pigment = mix(params.color, warm_middle, 0.5 * smoothstep(0.65, 0.35, out_by));
 
-    // Light enters from above and lands on the lower iris; the rim is darker.
-    float shading = (0.72 + 0.4 * s.iris.y) * (1.0 - 0.65 * smoothstep(0.68, 0.98, out_by));
-    shading *= 1.0 + 0.3 * fibres(s.iris) * smoothstep(6.0, 16.0, radius);
-    vec3 color = 0.62 * params.color * skin_white * shading * min(relative, 1.6);
-    color = mix(color, luminance(color) * vec3(1.2, 0.95, 0.6), 0.5 * smoothstep(0.65, 0.35, out_by));
-    return vec4(color, ring * (1.0 - glint) * open * smoothstep(0.5, 1.0, s.eyes));
+    float ring = smoothstep(params.pupil - blur, params.pupil + 0.08 + blur, out_by)
+               * smoothstep(0.98 + 0.5 * blur, 0.9 - blur, out_by);
+    float glint = smoothstep(0.03, 0.25, here - 1.5 * usual);
+    float open = s.position.x > 0.0 ? signals.eye_open_left : signals.eye_open_right;
+    float seen = smoothstep(0.1, 0.4, open) * smoothstep(0.5, 1.0, s.eyes);
+    return vec4(pigment * skin_white * shading, ring * (1.0 - glint) * seen);
 }

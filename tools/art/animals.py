@@ -13,7 +13,9 @@ def dog_ear() -> Sheet:
     _cushion(sheet, back, "#9a6234", 5)
     sheet.glaze(0.8 * sheet.glow(10, -3, 13, 18), "#4a2418")
     sheet.fur(back, _away(sheet, -10, -40), 5, 5000)
-    flap = sheet.blob([(-9, 22), (6, 33), (29, 28), (48, 5), (54, -23), (44, -41), (27, -30), (15, -5), (5, 12)])  # fmt: skip
+    flap = sheet.blob(
+        [(-9, 22), (6, 33), (29, 28), (48, 5), (54, -23), (44, -41), (27, -30), (12, 3)]
+    )
     sheet.glaze(0.7 * sheet.soft(flap, 3.5), "#2c150c")
     _cushion(sheet, flap, "#b67a40", 6)
     sheet.glaze(0.7 * flap * ramp(10, -40, sheet.y), "#5e3319")
@@ -38,7 +40,7 @@ def cat_ear() -> Sheet:
 
 def bunny_ear() -> Sheet:
     sheet = Sheet(-27, -10, 27, 126)
-    outer = sheet.blob([(-10, -3), (-19, 35), (-20, 75), (-10, 108), (2, 120), (14, 104), (21, 70), (18, 32), (10, -4)])  # fmt: skip
+    outer = sheet.blob([(-10, -3), (-19, 35), (-19, 82), (2, 120), (20, 78), (18, 32), (10, -4)])
     inner = sheet.blob([(0, 6), (-8, 38), (-10, 74), (1, 104), (11, 72), (9, 36)])
     _cushion(sheet, outer, "#ece6e2", 4, shadow="#8d8288")
     sheet.glaze(0.5 * ramp(22, -6, sheet.y), "#94888c")

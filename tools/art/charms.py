@@ -10,7 +10,8 @@ from tools.characters.mesh import mix, ramp, spline
 def heart(sheet: Sheet) -> None:
     half = spline([(0, 5), (3, 8.3), (7.2, 7.8), (9.3, 3.4), (6.6, -2.8), (0, -8.8)], 60)
     _sweet(sheet, sheet.polygon(np.vstack([half, half[::-1] * (-1, 1)])), "#ff7c9e", "#ee1c50")
-    sheet.glaze(0.85 * sheet.soft(sheet.stroke([(-7, 3), (-6.3, 5.7), (-3.8, 6.6)], [0.3, 1.5, 0.3]), 0.3), "white")  # fmt: skip
+    glint = sheet.stroke([(-7, 3), (-6.3, 5.7), (-3.8, 6.6)], [0.3, 1.5, 0.3])
+    sheet.glaze(0.85 * sheet.soft(glint, 0.3), "white")
 
 
 def star(sheet: Sheet) -> None:

@@ -57,7 +57,8 @@ def butterfly(sheet: Sheet) -> None:
     ]  # fmt: skip
     for vein in veins:
         sheet.paint(sheet.stroke(vein, [0, 0.7, 1.8]), "#24143c")
-    spots = (46, 67), (53, 68), (60, 67.5), (63.5, 61), (63.5, 54), (62.5, 46), (61.5, -3), (59, -11), (54.5, -19), (47, -22)  # fmt: skip
+    spots = [(46, 67), (53, 68), (60, 67.5), (63.5, 61), (63.5, 54), (62.5, 46)]
+    spots += [(61.5, -3), (59, -11), (54.5, -19), (47, -22)]
     for x, y in spots:
         sheet.paint(sheet.disc(x, y, 1.3), WHITE)
     sheet.paint(sheet.stroke([(0, 41), (0, 4)], [4, 6.5, 4, 0.5]), "#24143c")

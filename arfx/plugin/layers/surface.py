@@ -85,7 +85,7 @@ def _iris(points: Floats) -> tuple[float, ...]:
 
 class PaintLayer(_Surface[Paint]):
     def setup(self, canvas: Canvas) -> None:
-        defines = {f"host_{self.table.blend}": 1, "host_on_face": 1}
+        defines = {f"host_blend_{self.table.blend}": 1, "host_on_face": 1}
         self.compile(SHADERS / "paint.glsl", self.table.image, defines)
         assert self.picture
         self._triangles = triangles_showing(self.picture.coverage, SKIN_TRIANGLES)
