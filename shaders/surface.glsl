@@ -13,7 +13,7 @@ struct Surface {
 };
 
 struct Signals { float mouth_open, eye_open_left, eye_open_right, smile; };
-struct Light { vec3 direction, key, ambient; };
+struct Light { vec3 direction, key, ambient; float softness, grain; };
 
 uniform Signals signals;
 uniform Light light;
