@@ -5,10 +5,11 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from arfx.errors import ArfxError
 from arfx.media.frame import Frame
 from arfx.plugin.follow import Progress
 from arfx.plugin.manifest import Package
-from arfx.plugin.params import glsl_declarations, uniform_value
+from arfx.plugin.params import glsl_declarations, glsl_name, uniform_value
 from arfx.render.canvas import Canvas
 from arfx.render.shader import Shader
 from arfx.scene import Event, Face, Hand, Scene
@@ -82,7 +83,12 @@ class Effect:
     def shader(self, *fragment: Path | str, defines: Mapping[str, object] = {}) -> Shader:
         """`Canvas.shader`, with the parameters declared as `params.NAME` and kept up to date."""
         declarations = glsl_declarations(self.package.params)
-        shader = self.canvas.shader(declarations, *fragment, defines=defines)
+        try:
+            shader = self.canvas.shader(declarations, *fragment, defines=defines)
+        except ArfxError as error:
+            reserved = [name for name in self.package.params if glsl_name(name) != name]
+            notes = (f"\nGLSL reserves `{k}`: write params.{glsl_name(k)}" for k in reserved)
+            raise ArfxError(f"{error}{''.join(notes)}") from None
         self._shaders.append(shader)
         self._show(vars(self.params))
         return shader
@@ -93,7 +99,7 @@ class Effect:
         self._show(values)
 
     def advance(self, scene: Scene) -> None:
-        """The host's first call on each frame. It leaves the parameters following the nearest face."""
+        """The host's first call on each frame. The parameters then follow the nearest face."""
         before, now = self.scene.time, scene.time
         if before is None or now is None or now < before or scene.cut:
             self.elapsed, self._states = 0.0, {}
@@ -114,6 +120,8 @@ class Effect:
     def _show(self, values: Mapping[str, Any]) -> None:
         vars(self.params).update(values)
         declared = self.package.params
-        uniforms = {f"params.{k}": uniform_value(declared[k], v) for k, v in values.items()}
+        uniforms = {
+            f"params.{glsl_name(k)}": uniform_value(declared[k], v) for k, v in values.items()
+        }
         for shader in self._shaders:
             shader.set(**uniforms)

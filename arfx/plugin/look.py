@@ -12,8 +12,9 @@ import tomli_w
 from arfx.errors import ArfxError, suggest
 from arfx.files import whole_file
 from arfx.gestures import GESTURES
+from arfx.plugin.catalog import find_installed, unknown_effect
 from arfx.plugin.manifest import FILE_NAME
-from arfx.plugin.params import expand_home, plain
+from arfx.plugin.params import expand_home, is_file, plain
 from arfx.plugin.spec import EffectSpec, split
 from arfx.resources import user_folder
 from arfx.stored import read_toml
@@ -72,7 +73,13 @@ def _load_effect(entry: dict[str, Any], folder: Path) -> EffectSpec:
     if not isinstance(name, str):
         raise ArfxError('each [[effect]] must say which it is, such as use = "lipstick"')
     spec = EffectSpec.of(name, entry)
-    if is_path := Path(name).name != name:
+    # Whatever is not installed is sought beside the look, never in the current folder.
+    is_path = Path(name).name != name or name == FILE_NAME
+    if not is_path and find_installed(name) is None:
+        if not is_file(folder / name / FILE_NAME):
+            raise unknown_effect(name)
+        is_path = True
+    if is_path:
         spec = replace(spec, name=str(_permitted(folder / name, folder)))
     package = spec.package()
     if is_path and package.manifest.python and package.folder not in _chosen_files():

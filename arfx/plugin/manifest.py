@@ -49,7 +49,7 @@ class Package:
         if presets := tuple(self.manifest.presets):
             choice = Param("choice", presets[0], "Starting values for the rest", choices=presets)
             self.params = {"preset": choice, **self.params}
-        self._defaults = self._own({name: param.default for name, param in self.params.items()})
+        self._defaults = {name: self._default(name) for name in self.params}
         self._presets = {name: self._own(values) for name, values in self.manifest.presets.items()}
         self._check()
 
@@ -68,7 +68,9 @@ class Package:
         return self.manifest.needs | ({"hands"} if hands else set())
 
     def stage_of(self, layer: LayerTable) -> Stage:
-        return self.manifest.stage if isinstance(layer, Glsl) else layer.usual_stage
+        return (
+            (layer.stage or self.manifest.stage) if isinstance(layer, Glsl) else layer.usual_stage
+        )
 
     def file(self, name: str | Path) -> Path:
         """A file of this effect's. Nothing outside its folder can be named, even by a link."""
@@ -98,7 +100,9 @@ class Package:
             try:
                 param.check()
             except ArfxError as error:
-                where = place_of(self.path, "follow", f"[params.{name}]")
+                where = place_of(
+                    self.path, "follow" if param.follow else "range", f"[params.{name}]"
+                )
                 raise ArfxError(f"{where}: {name}: {error}") from None
         for index, layer in enumerate(self.manifest.layer):
             for key, kind, value in layer.entries():
@@ -123,6 +127,19 @@ class Package:
             Color.parse(value)
         else:
             raise ArfxError('it must be a number, or "$name" for a parameter')
+
+    def _default(self, name: str) -> Any:
+        param = self.params[name]
+        try:
+            value = param.parse(param.default, self.folder)
+        except ArfxError as error:
+            where = place_of(self.path, "default", f"[params.{name}]")
+            problem = (
+                f"default = {param.default!r}" if param.default != "" else "it needs a default"
+            )
+            hint = ", or give it a wider `range`" if param.type in ("float", "int") else ""
+            raise ArfxError(f"{where}: {name}: {problem}: {error}{hint}") from None
+        return self.file(value) if isinstance(value, Path) else value
 
     def _own(self, given: Mapping[str, Any]) -> dict[str, Any]:
         values = self._parse(given, self.folder, str(self.path))

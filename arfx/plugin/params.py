@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,16 @@ from arfx.plugin.follow import Follow
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
 _LINEAR: list[float] = to_linear(np.linspace(0, 1, 256)).tolist()
+# What GLSL 3.30 reserves, or a driver does that knows later versions.
+_GLSL_WORDS = re.compile(
+    r"active|asm|attribute|bool|break|buffer|case|cast|centroid|class|coherent|common|const"
+    r"|continue|default|discard|do|double|else|enum|extern|external|false|filter|fixed|flat|float"
+    r"|for|goto|half|highp|if|in|inline|inout|input|int|interface|invariant|layout|long|lowp"
+    r"|mediump|namespace|noinline|noperspective|out|output|packed|partition|patch|precise"
+    r"|precision|public|resource|restrict|return|sample|shared|short|sizeof|smooth|static|struct"
+    r"|superp|switch|template|this|true|typedef|uint|uniform|union|unsigned|using|varying|void"
+    r"|volatile|while|[a-z]?(vec|mat)[2-4](x[2-4])?"
+)
 _GLSL_TYPES = {"float": "float", "int": "int", "bool": "bool", "color": "vec3", "choice": "int"}
 
 
@@ -93,6 +104,8 @@ class Param(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def check(self) -> None:
         """Of the declaration itself."""
+        if self.type in ("float", "int") and not all(abs(end) <= 1e9 for end in self.range):
+            raise ArfxError("its range must lie between -1e9 and 1e9")
         if self.follow is not None:
             if self.needs_setup:
                 raise ArfxError(
@@ -164,10 +177,18 @@ def plain(value: Any) -> bool | int | float | str:
     return value if isinstance(value, bool | int | float) else str(value or "")
 
 
+@cache
+def glsl_name(name: str) -> str:
+    """A word that GLSL reserves gains an underscore: `params.smooth_`."""
+    return f"{name}_" if _GLSL_WORDS.fullmatch(name) else name
+
+
 def glsl_declarations(params: Mapping[str, Param]) -> str:
     """`params.NAME` for each parameter, and a constant NAME_CHOICE for each choice."""
     members = [
-        f"{_GLSL_TYPES[p.type]} {name};" for name, p in params.items() if p.type in _GLSL_TYPES
+        f"{_GLSL_TYPES[p.type]} {glsl_name(name)};"
+        for name, p in params.items()
+        if p.type in _GLSL_TYPES
     ]
     constants = [
         f"#define {re.sub('[^A-Z0-9]+', '_', f'{name}_{choice}'.upper())} {index}\n"

@@ -50,10 +50,6 @@ class Slot:
         return self._now.parts
 
     @property
-    def effect(self) -> Effect:
-        return self.parts[-1]
-
-    @property
     def name(self) -> str:
         return self.package.name
 

@@ -1,16 +1,15 @@
 """What a user asks for: `lipstick:color=#b0203a,finish=gloss`."""
 
 import math
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from arfx.errors import ArfxError, suggest
-from arfx.plugin.catalog import find_installed, installed_folders
+from arfx.errors import ArfxError
+from arfx.plugin.catalog import find_installed, unknown_effect
 from arfx.plugin.manifest import FILE_NAME, HOST_KEYS, Package
-from arfx.plugin.params import Param, expand_home
+from arfx.plugin.params import Param, expand_home, is_file
 from arfx.scene import Scene
 
 # A colon or comma counts only before `key=`, so paths may hold either.
@@ -57,7 +56,7 @@ class EffectSpec:
             return installed
         if path.name == FILE_NAME:
             path, is_bare = path.parent, False
-        if self.name and os.path.isfile(path / FILE_NAME):  # noqa: PTH113 (Path raises on long names)
+        if self.name and is_file(path / FILE_NAME):
             package = Package(path)
             if is_bare and package.manifest.python:
                 raise ArfxError(f"{path}: this folder holds Python; to run it, name it ./{path}")
@@ -66,8 +65,7 @@ class EffectSpec:
             raise ArfxError(f"{self.name}: not an effect's folder: there is no {FILE_NAME} in it")
         if ":" in self.name:
             raise ArfxError(f"{self.name}: write parameters as EFFECT:key=value,key=value")
-        names = (name for name, _ in installed_folders())
-        raise ArfxError(f"no effect is called {self.name!r}. {suggest(self.name, names)}")
+        raise unknown_effect(self.name)
 
 
 def split(text: str) -> tuple[str, dict[str, str]]:

@@ -13,6 +13,7 @@ from arfx.scene import Event, Hand, Signals
 BLUE = (0, 0, 255)
 STICKER = '[[layer]]\nkind = "sticker"\nimage = "blue.png"\nanchor = "nose"\nsize = 20\n'
 WARP = '[[layer]]\nkind = "warp"\nat = "nose"\nradius = 40\nshift = [8, 0]\n'
+SHADER = '[[layer]]\nkind = "shader"\nfile = "look.glsl"\n'
 SHOWN = STICKER + 'opacity = "$shown"\n[params.shown]\ntype = "float"\ndefault = 1\n'
 
 
@@ -88,7 +89,7 @@ def test_paint_lands_where_the_uv_layout_says(effect, show, close_up, blend):
     ("mask", "mark"), [("lips", 15), ("eyes", 468), ("brows", 52), ("skin", 50)]
 )
 def test_a_shader_gets_masks_parameters_and_signals(effect, show, close_up, mask, mark):
-    manifest = '[[layer]]\nkind = "shader"\nfile = "look.glsl"\n[params.ink]\ntype = "color"\ndefault = "blue"'
+    manifest = SHADER + '[params.ink]\ntype = "color"\ndefault = "blue"'
     look = f"vec4 look(Surface s) {{ return vec4(params.ink, 3.0 * s.{mask} * signals.smile); }}"
     x, y = close_up[1].faces[0].landmarks[[mark, 13 if mask == "skin" else 50], :2].astype(int).T
     with Pipeline(effect(manifest, look=look)) as pipeline:
@@ -98,11 +99,22 @@ def test_a_shader_gets_masks_parameters_and_signals(effect, show, close_up, mask
     assert tuple(outside) != BLUE
 
 
+def test_a_parameter_may_have_a_name_that_glsl_reserves(effect, show):
+    look = "vec4 look(Surface s) { return vec4(0, 0, params.smooth_, 1); }"
+    folder = effect(SHADER + '[params.smooth]\ntype = "float"\ndefault = 1', look=look)
+    with Pipeline(folder) as pipeline:
+        assert len(blue(show(pipeline))) > 10_000
+    (folder / "look.glsl").write_text(look.replace("smooth_", "smooth"))
+    with pytest.raises(ArfxError, match=r"(?s)look\.glsl:1.*write params\.smooth_"):
+        Pipeline(folder)
+
+
 def test_a_prop_behind_the_head_is_hidden_by_it(effect, show):
     counts = []
     for depth in (20, -120):
         folder = effect(
-            f'[[layer]]\nkind = "prop"\nmodel = "a.obj"\nanchor = "nose"\noffset = [0, 0, {depth}]\ntint = "blue"'
+            f'[[layer]]\nkind = "prop"\nmodel = "a.obj"\nanchor = "nose"\n'
+            f'offset = [0, 0, {depth}]\ntint = "blue"'
         )
         trimesh.creation.icosphere(2, 0.015).export(folder / "a.obj")
         with Pipeline(folder) as pipeline:
@@ -112,8 +124,9 @@ def test_a_prop_behind_the_head_is_hidden_by_it(effect, show):
 
 
 def test_paint_and_props_follow_a_warp_in_any_order(effect, show, close_up):
-    look = "vec4 look(Surface s) { return vec4(0, 0, 1, step(length(s.position - vec3(0, -4.6, 76)), 4.0)); }"
-    spot = effect('[[layer]]\nkind = "shader"\nfile = "look.glsl"', "spot", look)
+    near_nose = "step(length(s.position - vec3(0, -4.6, 76)), 4.0)"
+    look = f"vec4 look(Surface s) {{ return vec4(0, 0, 1, {near_nose}); }}"
+    spot = effect(SHADER, "spot", look)
     for mark in (spot, effect(STICKER, "sticker")):
         places = []
         for effects in ([mark], [mark, effect(WARP)], [effect(WARP), mark]):
@@ -177,6 +190,18 @@ def test_a_disguise_with_no_code_covers_the_picture_when_the_face_is_lost(effect
         (SHOWN + 'follow = { signal = "tongueOut" }', "tongueOut is unsupported"),
         ('[[layer]]\nkind = "shader"\nfile = "look.glsl"', r"look\.glsl: it must define vec4 look"),
         ("", "draws nothing"),
+        (STICKER + "rate = 1", r"toml:7: no key `rate`"),
+        (
+            STICKER.replace("sticker", "TEXT"),
+            r"toml:3: .*Choose from: lut, paint, particles, prop,",
+        ),
+        (STICKER + STICKER.replace('image = "blue.png"', ""), r"toml:7: missing the key `image`"),
+        ('needs = ["hand"]', r"toml:2: .*Did you mean 'hands'"),
+        (SHOWN + '[params.b]\ntype = "colour"', r"toml:12: .*params\.b\.type.*mean 'color'"),
+        (SHOWN + 'follow = { signal = "smile", curv = "step" }', r"toml:11: .*mean 'curve'"),
+        (SHOWN + '[params.eyeSize]\ntype = "text"', r"toml:11: .*'eyeSize' must be in lower case"),
+        (SHOWN.replace("default = 1", "default = 20"), r"toml:10: .*0 to 1, or .* wider `range`"),
+        (SHOWN.replace("default = 1", ""), r"toml:8: shown: it needs a default"),
     ],
 )
 def test_mistakes_name_the_file_and_line(effect, manifest, message):

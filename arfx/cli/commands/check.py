@@ -1,4 +1,3 @@
-import os
 from itertools import count
 from pathlib import Path
 
@@ -32,12 +31,13 @@ def check(path: str, sheet: Path | None, rig_map: Path | None, overwrite: bool) 
     from arfx.avatar.report import describe
     from arfx.avatar.rig import BUILT_IN, load_rig
     from arfx.gltf.load import MODEL_SUFFIXES
+    from arfx.plugin.manifest import FILE_NAME
+    from arfx.plugin.params import is_file
     from arfx.plugin.spec import split
 
     name, _ = split(path)
-    is_file = os.path.isfile(name) and not name.lower().endswith(".toml")  # noqa: PTH113 (Path raises on long names)
-    is_model = is_file or name in BUILT_IN or name.lower().endswith(MODEL_SUFFIXES)
-    if is_model and not os.path.isdir(name):  # noqa: PTH112
+    is_model = is_file(Path(name)) or name in BUILT_IN or name.lower().endswith(MODEL_SUFFIXES)
+    if is_model and not (name.lower().endswith(".toml") or is_file(Path(name, FILE_NAME))):
         if sheet:
             raise click.UsageError(f"--sheet is for effects; try: arfx check avatar:model={path}")
         click.echo(describe(load_rig(Path(path), rig_map)))
@@ -52,8 +52,9 @@ def _as_path(name: str) -> str:
     from arfx.errors import ArfxError
     from arfx.plugin.catalog import installed_folders
     from arfx.plugin.manifest import FILE_NAME, Package
+    from arfx.plugin.params import is_file
 
-    if Path(name).name != name or not os.path.isfile(Path(name, FILE_NAME)):  # noqa: PTH113
+    if Path(name).name != name or not is_file(Path(name, FILE_NAME)):
         return name
     installed = (folder for key, folder in installed_folders() if key == name)
     rival = next(installed, Path(name)).resolve() != Path(name).resolve()
