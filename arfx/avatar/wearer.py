@@ -4,30 +4,44 @@ In doubt the wearer counts as lost, since that is what hides the picture.
 """
 
 import math
-from typing import NamedTuple
-
-import numpy as np
 
 from arfx.scene import Face, Scene
 
 _COMPARABLE = 0.5  # of the wearer's size: a smaller face is further back, or on a poster
 _TAKES_OVER = 1.4  # a face this much larger than the wearer's is the real wearer
 _GRACE = 1.0  # seconds for which someone who was beside the wearer may still be there, untracked
+_SETTLING = 20.0  # seconds for a new distance from the camera to become the usual one
 _REMEMBERED = 32  # bystanders
 
 
-class _Sighting(NamedTuple):
-    centre: tuple[float, float]
-    size: float  # pixels to a metre at the face, whichever way it is turned
-    at_edge: bool
-    time: float
+class _Person:
+    """Someone as last seen, under whichever id."""
 
-    @classmethod
-    def of(cls, face: Face, scene: Scene) -> "_Sighting":
+    def __init__(self, face: Face, scene: Scene) -> None:
+        self.bystander = False  # seen together with the wearer
+        self.time, self.usual_size = scene.time or 0.0, _size(face, scene)
+        self.see(face, scene)
+
+    def see(self, face: Face, scene: Scene) -> None:
         x, y = face.landmarks[:, 0], face.landmarks[:, 1]
-        at_edge = bool(x.min() < 0 or x.max() > scene.width)
-        size = scene.camera.focal / float(np.abs(face.pose[2, 3]))
-        return cls((float(x.mean()), float(y.mean())), size, at_edge, scene.time or 0.0)
+        self.centre = float(x.mean()), float(y.mean())
+        self.at_edge = bool(x.min() < 0 or x.max() > scene.width)
+        self.size, time = _size(face, scene), scene.time or 0.0
+        self.usual_size += (self.size - self.usual_size) * min(time - self.time, 1) / _SETTLING
+        self.time = time
+
+    def could_be(self, other: "_Person") -> bool:
+        """By size. People lean in to the camera, are lost there, and sit back."""
+        return self.size >= min(other.size, other.usual_size) * _COMPARABLE
+
+    def looms_over(self, other: "_Person") -> bool:
+        """A wearer who steps back does not hand over to the poster behind them."""
+        return self.size > max(other.size, other.usual_size) * _TAKES_OVER
+
+
+def _size(face: Face, scene: Scene) -> float:
+    """Pixels to a metre at the face, whichever way it is turned."""
+    return scene.camera.focal / abs(float(face.pose[2, 3]))
 
 
 class Wearer:
@@ -35,58 +49,62 @@ class Wearer:
         self.face: Face | None = None
         self.exposed = True  # a face that should be hidden may be in the picture, untracked
         self._time = 0.0
-        self._id: int | None = None
-        self._former: int | None = None
-        self._sightings: dict[int, _Sighting] = {}
+        self._people: dict[int, _Person] = {}
+        self._wearer: _Person | None = None
+        self._former: _Person | None = None  # whom the wearer came in front of
 
     def find(self, scene: Scene) -> Face | None:
         if scene.cut or scene.time is None or scene.time < self._time:
-            self._id = self._former = None
-            self._sightings = {}
+            self._people, self._wearer, self._former = {}, None, None
         self._time = scene.time or 0.0
-        present = {face.id: _Sighting.of(face, scene) for face in scene.faces}
-        for key in present.keys() - self._sightings.keys():
-            self._admit(key, present)
-        self._sightings |= present
-        self._choose(present)
-
-        self.face = next((face for face in scene.faces if face.id == self._id), None)
-        self.exposed = self.face is None or any(
-            self._time - seen.time < _GRACE and self._comparable(seen)
-            for key, seen in self._sightings.items()
-            if key not in present
-        )
-        if len(self._sightings) > _REMEMBERED + len(present):
-            gone = self._sightings.keys() - present.keys() - {self._id}
-            del self._sightings[min(gone, key=lambda key: self._sightings[key].time)]
+        present = {self._identify(face, scene): face for face in scene.faces}
+        if present:
+            self._choose(list(present))
+        wearer = self._wearer
+        self.face = wearer and present.get(wearer)
+        if wearer is None or self.face is None:
+            self.exposed = True
+        else:
+            for person in present:
+                person.bystander = person is not wearer
+            self.exposed = any(
+                (person is self._former or self._time - person.time < _GRACE)
+                and person.could_be(wearer)
+                for person in self._people.values()
+                if person not in present
+            )
+        if len(self._people) > _REMEMBERED + len(present):
+            others = (key for key, p in self._people.items() if p not in (wearer, self._former))
+            del self._people[min(others, key=lambda key: self._people[key].time)]
         return self.face
 
-    def _admit(self, key: int, present: dict[int, _Sighting]) -> None:
+    def _identify(self, face: Face, scene: Scene) -> _Person:
         """A new id is whoever was lost nearest to it, if they are of a size."""
-        new = present[key]
-        lost = {
-            old: math.dist(seen.centre, new.centre)
-            for old, seen in self._sightings.items()
-            if old not in present and seen.size * _COMPARABLE <= new.size
-        }
-        if lost:
-            old = min(lost, key=lost.__getitem__)
-            del self._sightings[old]
-            if old == self._id:
-                self._id = key
+        if face.id not in self._people:
+            new, tracked = _Person(face, scene), {other.id for other in scene.faces}
+            lost = {
+                key: math.dist(person.centre, new.centre)
+                for key, person in self._people.items()
+                if key not in tracked and new.could_be(person)
+            }
+            self._people[face.id] = (
+                self._people.pop(min(lost, key=lost.__getitem__)) if lost else new
+            )
+        self._people[face.id].see(face, scene)
+        return self._people[face.id]
 
-    def _choose(self, present: dict[int, _Sighting]) -> None:
-        if not present:
+    def _choose(self, present: list[_Person]) -> None:
+        wearer, former = self._wearer, self._former
+        nearest = max(present, key=lambda person: person.size)
+        if wearer is None or nearest.looms_over(wearer):
+            self._wearer, self._former = nearest, wearer if wearer in present else None
+        elif wearer in present:
             return
-        largest = max(present, key=lambda key: present[key].size)
-        wearer = None if self._id is None else self._sightings.get(self._id) or present[self._id]
-        if wearer is None or present[largest].size > wearer.size * _TAKES_OVER:
-            self._former, self._id = self._id, largest
-        elif self._former is not None and self._former in present:
-            # Someone leant in front of the wearer and has walked out of the picture.
-            walked_out = wearer.at_edge and self._time - wearer.time > _GRACE
-            if walked_out and self._comparable(present[self._former]):
-                self._former, self._id = None, self._former
-
-    def _comparable(self, seen: _Sighting) -> bool:
-        return self._id is not None and seen.size >= self._sightings[self._id].size * _COMPARABLE
+        elif back := [p for p in present if not p.bystander and p.could_be(wearer)]:
+            # They were found again far off, and have come up to the camera.
+            self._wearer = back[0]
+            self._people = {key: p for key, p in self._people.items() if p is not wearer}
+        elif former and former in present and former.could_be(wearer):
+            # Someone leant in front of the wearer; they may have walked out of the picture.
+            if wearer.at_edge and self._time - wearer.time > _GRACE:
+                self._wearer, self._former = former, None

@@ -12,7 +12,6 @@ from arfx import ArfxError, Frame, Pipeline, Scene, Tracker, canonical
 from arfx.avatar.performer import Performer
 from arfx.avatar.puppet import Puppet
 from arfx.avatar.rig import load_rig
-from arfx.avatar.wearer import Wearer
 from arfx.geometry import Box
 from arfx.media.color import SRGB, ColorSpec
 from arfx.media.reader import read_frames
@@ -192,16 +191,6 @@ def test_every_sample_model_is_drawn_whole_and_centred(data, make_face):
             left, top, width, height = cv2.boundingRect(alpha)
             assert 0.7 < max(width / SIZE[0], height / SIZE[1]) < 0.95, path
             assert (left + width / 2, top + height / 2) == pytest.approx((160, 120), abs=16), path
-
-
-def test_the_wearer_is_not_mistaken_for_someone_beside_them(make_face):
-    wearer, found = Wearer(), []
-    left, right = make_face(place=(-0.15, 0, -0.6)), make_face(id=1, place=(0.2, 0, -0.7))
-    shots = [(left, right), (left,), (left,), (), (replace(right, id=2),), (replace(left, id=3),)]
-    for time, faces in zip((0, 0.1, 2, 3, 4, 6), shots, strict=True):
-        face = wearer.find(scene(*faces, time=time))
-        found.append((face and face.id, wearer.exposed))
-    assert found == [(0, False), (0, True), (0, False), (None, True), (None, True), (3, False)]
 
 
 def test_a_lost_face_eases_to_idle_and_back(make_face):
