@@ -53,8 +53,8 @@ def channel_named(name: str) -> str | None:
     found, side = words(name)
     for start in range(len(found)):
         key = "".join(found[start:]) + side
-        # After a prefix only ARKit's names are distinct enough: "Key_A" is not a vowel.
-        if key in _BY_KEY and (not start or _BY_KEY[key] in INDEX):
+        # After a prefix only ARKit's and VRoid's names are distinct enough: "Key_A" is no vowel.
+        if key in _BY_KEY and (not start or _BY_KEY[key] in INDEX or found[start] == "fcl"):
             return _BY_KEY[key]
     return _BY_KEY.get(_key(re.split(r"[.:|]", name)[-1]))
 

@@ -24,6 +24,7 @@ from arfx.gltf.vrm1 import Expression
 from arfx.resources import ASSETS
 
 BUILT_IN = {name: ASSETS / "avatars" / f"{name}.glb" for name in ("person", "fox")}
+_POSED_TWIST = math.tan(math.radians(20))  # shoulders turned less are a pose, not a turned root
 
 
 def load_rig(model: Path | str = "person", rig_map: Path | None = None) -> "Rig":
@@ -47,17 +48,21 @@ class Rig:
         self.bones = {name: found[name] for name in BONES if name in found}
         self.bones |= {bone: node_named(model, name) for bone, name in rig_map.bones.items()}
         self.root = len(model.nodes)
-        self.model, self.skeleton = self._stand_up(model, math.radians(rig_map.turn))
-        self.anatomy = Anatomy(self.model)
-        if not np.abs(self.anatomy.points).max() < 1e15:
-            raise ArfxError("its vertices lie absurdly far away")
-
         self.targets: dict[str, Expression] = morph_expressions(model)
         if vrm:
             self.targets |= {name: e for name, e in vrm.expressions.items() if e.binds}
         wires = match_names(self.targets, vrm)
-        left, right = (self._centre(wires, f"eyeBlink{side}") for side in ("Left", "Right"))
-        self.sides_swapped = left is not None and right is not None and bool(left[0] < right[0])
+
+        turn = (
+            self._turn_to_front(model, wires)
+            if rig_map.turn is None
+            else math.radians(rig_map.turn)
+        )
+        self.model, self.skeleton = self._stand_up(model, turn)
+        self.anatomy = Anatomy(self.model)
+        if not np.abs(self.anatomy.points).max() < 1e15:
+            raise ArfxError("its vertices lie absurdly far away")
+        self.sides_swapped = self._lids_crossed(self.anatomy, wires)
         self.wires = apply_map(
             swap_sides(wires) if self.sides_swapped else wires, self.targets, rig_map
         )
@@ -74,13 +79,24 @@ class Rig:
             self.bones["head"] = self.root
         self.to_head = self._fit()
 
-    def _stand_up(self, model: Model, turn: float) -> tuple[Model, Skeleton]:
+    def _turn_to_front(self, model: Model, wires: list[Wire]) -> float:
+        """The yaw that makes the model face +z, whichever way its root was left turned."""
         arms = [self.bones.get(f"{side}UpperArm") for side in ("left", "right")]
+        if None not in arms:
+            left, right = model.rest_pose().world[np.array(arms), :3, 3]
+            x, y, z = left - right
+            if math.hypot(x, z) > abs(y):
+                yaw, square = math.atan2(z, x), math.pi * (x < 0)
+                return square if abs(z) < _POSED_TWIST * abs(x) else yaw
         if self.vrm:
-            turn += math.pi * (self.vrm.version == "0.x")
-        elif not turn and None not in arms:
-            left, right = model.rest_pose().world[np.array(arms), 0, 3]
-            turn = math.pi * (left < right)
+            return math.pi * (self.vrm.version == "0.x")
+        # Either sign alone misleads: shapes may have mirrored names, and a beak may be long.
+        anatomy = Anatomy(model)
+        lids, depths = anatomy.centre_of(self._driven_by(wires, "eyeBlink")), anatomy.points[:, 2]
+        behind = lids is not None and lids[2] < (depths.min() + depths.max()) / 2
+        return math.pi * (behind and self._lids_crossed(anatomy, wires))
+
+    def _stand_up(self, model: Model, turn: float) -> tuple[Model, Skeleton]:
         nodes = [replace(n, parent=self.root) if n.parent is None else n for n in model.nodes]
         nodes.append(Node("arfx", matrix=affine(from_angles(turn, 0))))
         skeleton = Skeleton(replace(model, nodes=tuple(nodes)))
@@ -91,8 +107,13 @@ class Rig:
     def _driven_by(self, wires: list[Wire], *prefixes: str) -> list[Expression]:
         return [self.targets[wire.target] for wire in wires if wire.channel.startswith(prefixes)]
 
-    def _centre(self, wires: list[Wire], *prefixes: str) -> Floats | None:
-        return self.anatomy.centre_of(self._driven_by(wires, *prefixes))
+    def _lids_crossed(self, anatomy: Anatomy, wires: list[Wire]) -> bool:
+        """Whether eyeBlinkLeft moves the eye that lies further to -x."""
+        left, right = (
+            anatomy.centre_of(self._driven_by(wires, f"eyeBlink{side}"))
+            for side in ("Left", "Right")
+        )
+        return left is not None and right is not None and bool(left[0] < right[0])
 
     def _turning_eyes(self) -> list[int]:
         """The left and right eye bones, unless morphs or expressions move the eyeballs."""
@@ -117,5 +138,5 @@ class Rig:
         if self.vrm:
             joints = [joint.node for spring in self.vrm.springs.springs for joint in spring.joints]
             firm = head & (self.anatomy.carried_by(np.array(joints, int)) < 0.5)
-        lids = self._centre(self.wires, "eyeBlink", "blink")
+        lids = self.anatomy.centre_of(self._driven_by(self.wires, "eyeBlink", "blink"))
         return fit_head(self.anatomy.points[firm if firm.any() else head], lids)

@@ -23,7 +23,7 @@ Gain = Annotated[float, Meta(ge=0, le=10)]
 
 class RigMap(Struct, forbid_unknown_fields=True):
     version: int = VERSION
-    turn: Annotated[float, Meta(ge=-360, le=360)] = 0  # degrees, for a model that faces aside
+    turn: Annotated[float, Meta(ge=-360, le=360)] | None = None  # degrees, to face +z
     bones: dict[str, str] = {}
     channels: dict[str, str | list[str] | dict[str, Gain]] = {}
     gain: dict[str, Gain] = {}

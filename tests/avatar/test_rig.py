@@ -8,9 +8,11 @@ from arfx.avatar.channels import channel_named
 from arfx.avatar.clipping import clipped
 from arfx.avatar.performance import Performance
 from arfx.avatar.puppet import Puppet
-from arfx.avatar.rig import load_rig
+from arfx.avatar.rig import BUILT_IN, Rig, load_rig
+from arfx.geometry import transform
+from arfx.gltf.load import load_model
 from arfx.gltf.model import Node, Primitive
-from arfx.gltf.rotation import from_angles, to_angles
+from arfx.gltf.rotation import affine, from_angles, to_angles
 from arfx.signals.names import BLENDSHAPES
 
 VERSIONS = pytest.mark.parametrize("version", ["0.x", "1.0"])
@@ -157,6 +159,42 @@ def test_look_expressions_take_the_place_of_eye_bones(make_figure, make_face):
     rig = load_rig(make_figure(edit=edit))
     assert not rig.eyes
     assert [weights(Puppet(rig), make_face(gaze=(yaw, 0)))[3] for yaw in (1, -1)] == [0.5, 0]
+
+
+@pytest.mark.parametrize("kind", ["0.x", "1.0", "gltf"])
+@pytest.mark.parametrize("yaw", [0.6, np.pi / 2, -2.5])
+def test_a_figure_faces_the_camera_however_its_root_lies(make_figure, kind, yaw):
+    upright = load_rig(make_figure(kind))
+    rig = load_rig(make_figure(kind, change=lambda model: moved(model, yaw)))
+    assert in_head_space(rig) == pytest.approx(in_head_space(upright), abs=1e-4)
+
+
+def test_slightly_twisted_shoulders_do_not_turn_the_head_away(make_figure):
+    rig = load_rig(make_figure("gltf", change=lambda model: moved(model, 0.2)))
+    assert rig.skeleton.rest[rig.root] == pytest.approx(np.eye(4))
+
+
+def test_a_head_without_a_skeleton_is_turned_round_if_it_faces_away():
+    head = load_model(BUILT_IN["fox"])
+    rig = Rig(moved(head, np.pi))
+    assert not rig.sides_swapped
+    assert in_head_space(rig) == pytest.approx(in_head_space(Rig(moved(head, 0))), abs=1e-4)
+
+
+def moved(model, yaw):
+    """Under a root that is turned, off the origin and in centimetres."""
+    root = Node("root", matrix=affine(100 * from_angles(yaw, 0), (30, -20, 50)))
+    nodes = (replace(n, parent=len(model.nodes)) if n.parent is None else n for n in model.nodes)
+    return replace(model, nodes=(*nodes, root), extras={})
+
+
+def in_head_space(rig):
+    return transform(rig.to_head, rig.anatomy.points)
+
+
+def test_vroids_shapes_match_after_their_prefix():
+    assert channel_named("Face.M_F00_000_00_Fcl_MTH_A") == "aa"
+    assert channel_named("Face.M_F00_000_00_Fcl_EYE_Close_L") == "blinkLeft"
 
 
 def test_shapes_named_as_in_a_mirror_are_swapped(make_figure, make_face):
