@@ -1,0 +1,1 @@
+"""The best few seconds of a long recording."""
