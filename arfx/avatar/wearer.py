@@ -106,5 +106,6 @@ class Wearer:
             self._people = {key: p for key, p in self._people.items() if p is not wearer}
         elif former and former in present and former.could_be(wearer):
             # Someone leant in front of the wearer; they may have walked out of the picture.
-            if wearer.at_edge and self._time - wearer.time > _GRACE:
+            walked_out = wearer.at_edge and self._time - wearer.time > _GRACE
+            if walked_out:
                 self._wearer, self._former = former, None
