@@ -18,6 +18,8 @@ SMILING = 0.3  # a smile narrows the eyes and moves the rest of the mouth
 DOUBTED = 0.1  # the weight of a level that would now read as an expression
 REACH = 0.9  # the share of the person's strongest expression that reads as full
 
+_PUCKER = LEVEL_NAMES.index("mouthPucker")
+
 
 class Ranges(NamedTuple):
     """The level at which each channel reads 0, and that at which it reads 1."""
@@ -34,7 +36,15 @@ class Ranges(NamedTuple):
         return cls(rest, full)
 
     def apply(self, levels: Floats) -> Floats:
-        return _between((levels - self.rest) / (self.full - self.rest), 0, 1)
+        values = _between((levels - self.rest) / (self.full - self.rest), 0, 1)
+        if smile := min(values[SMILES].tolist()):
+            # A smile narrows the eyes. Eyes that are narrow already must not then read as shut.
+            rest, full = self.rest[BLINKS], self.full[BLINKS]
+            rest = rest + smile * np.maximum(
+                np.minimum(channels.LIMIT[BLINKS], full - 0.05) - rest, 0
+            )
+            values[BLINKS] = _between((levels[BLINKS] - rest) / (full - rest), 0, 1)
+        return values
 
 
 def turn(face: Face) -> float:
@@ -53,6 +63,8 @@ class Calibrator:
     def __init__(self, *, relaxed: bool = False) -> None:
         self.rested = 0.0  # seconds seen with open eyes and a resting mouth
         self._limit = channels.RELAXED_LIMIT if relaxed else channels.LIMIT
+        # Some mouths read as smiling at rest. For those, the bar stays just over the least seen.
+        self._smiling = channels.SMILE_AT_REST if relaxed else SMILING
         self._rest = channels.REST.astype(float)
         self._seconds = np.full_like(self._rest, DEFAULTS_WORTH / (10 if relaxed else 1))
         self._peak = np.zeros_like(self._rest)
@@ -65,7 +77,12 @@ class Calibrator:
             return
         np.maximum(self._peak, levels, out=self._peak)
         resting = levels < self._limit
-        if not all(resting[BLINKS].tolist()) or max(levels[SMILES].tolist()) > SMILING:
+        smile = max(levels[SMILES].tolist())
+        if self._smiling > SMILING and seconds and resting[LIP_GAP] and resting[_PUCKER]:
+            self._smiling = min(self._smiling, max(smile + 0.1, SMILING))
+            if max(self._rest[SMILES].tolist()) > self._smiling + 0.1:  # so that was a smile
+                self._rest[SMILES], self._seconds[SMILES] = channels.REST[SMILES], seconds
+        if not all(resting[BLINKS].tolist()) or smile > self._smiling:
             return
         if resting[LIP_GAP]:
             self.rested += seconds
