@@ -204,7 +204,7 @@ def _apply(slot: Slot, effect: Effect, painting: Painting, scene: Scene, view: S
     if not (overlay := effect.stage in OVERLAY_STAGES):
         painting.result()
     masks = [face.occlusion for face in view.faces if face.occlusion]
-    painting.next_overlay(masks if overlay and slot.occluded else [])
+    painting.next_overlay(masks if overlay and slot.occluded and effect.occlusion else [])
     effect.draw(effect.canvas, view)
     if effect.hides or not overlay:
         painting.result()  # or a later effect could read the face from under the disguise

@@ -28,6 +28,7 @@ class Effect:
     # `setup` may change these to suit the parameters.
     needs: frozenset[str]
     hides: bool
+    occlusion = True  # False for what sits on a hand, which the hand would otherwise erase
     shows_camera = True  # False if no pixel of the camera survives this effect
 
     def __init__(self, package: Package, canvas: Canvas, values: Mapping[str, Any]) -> None:

@@ -69,7 +69,7 @@ class Slot:
     @property
     def occluded(self) -> bool:
         """Erasing part of a disguise would show the face, so what hides is never occluded."""
-        overlays = any(part.stage in OVERLAY_STAGES for part in self.parts)
+        overlays = any(part.stage in OVERLAY_STAGES and part.occlusion for part in self.parts)
         wanted = self.spec.occlusion and self.package.manifest.occlusion
         return wanted and overlays and not self.hides
 

@@ -9,6 +9,7 @@ from arfx import ArfxError, Frame, Pipeline
 from arfx.media.color import ColorSpec
 from arfx.pipeline import COVER
 from arfx.scene import Event, Hand, Signals
+from arfx.testing import Actor, still
 
 BLUE = (0, 0, 255)
 STICKER = '[[layer]]\nkind = "sticker"\nimage = "blue.png"\nanchor = "nose"\nsize = 20\n'
@@ -71,6 +72,12 @@ def test_a_sticker_can_sit_on_a_hand(effect, show):
         assert "hands" in pipeline.needs
         points = blue(show(pipeline, hands=(Hand(0, landmarks, "left"),)))
     assert points.mean(axis=0) == pytest.approx(landmarks[8, :2], abs=1)
+
+
+def test_a_hand_hides_what_is_on_the_face_but_not_what_is_on_itself(effect):
+    actor = Actor(gesture="open_palm", hand=(0, 0, 0.15))
+    assert not still(effect(STICKER), actor).changed.any()
+    assert still(effect(STICKER + STICKER.replace("nose", "palm")), actor).changed.any()
 
 
 @pytest.mark.parametrize("blend", ["normal", "multiply", "screen", "overlay", "add", "color"])

@@ -25,6 +25,7 @@ class Layer(Effect, Generic[Declared]):
         super().__init__(package, canvas, values)
         self.table = table
         self.stage = package.stage_of(table)
+        self.occlusion = getattr(table, "anchor", None) not in HAND_ANCHORS
 
     def number(self, value: float | str) -> float:
         return float(self._value(value))
