@@ -63,7 +63,7 @@ class Mixer:
             if e.material_color_binds or e.texture_transform_binds
         ]
 
-    def outputs(self, weights: Floats) -> Floats:
+    def _outputs(self, weights: Floats) -> Floats:
         """The weights after clamping, switching the binary ones, and the overrides."""
         weights = np.where(self._binary, weights > 0.5, weights.clip(0, 1))
         by_group = np.minimum(self._blocks @ (weights > 0) + self._blends @ weights, 1)
@@ -74,7 +74,7 @@ class Mixer:
     def mix(
         self, weights: Floats, materials: Sequence[Material]
     ) -> tuple[dict[int, Floats], tuple[Material, ...]]:
-        weights = self.outputs(weights)
+        weights = self._outputs(weights)
         added = np.bincount(self._slots, weights[self._rows] * self._scales, len(self._resting))
         morphs = (self._resting + added.clip(-1, 1)).astype(np.float32)
         changed = list(materials)

@@ -1,5 +1,6 @@
 """One rig in motion: a performance in, a pose out."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from arfx.gltf.vrm1 import SpringBones
 from arfx.scene import Gaze, Rgb
 
 _DARK, _SHEEN = 0.16, 0.5  # dark skin shows its shape by highlights, so it is given some
+_FASTEST_TURN = 10  # radians a second
 _NECK = np.array([[0, -0.06, -0.04]])  # in head space: where a model that is all head pivots
 
 
@@ -40,6 +42,7 @@ class Puppet:
 
         self._spine = Spine(rig.skeleton, rig.bones)
         self._from_head = np.linalg.inv(rig.to_head)
+        self._last: tuple[Floats, float] = np.zeros(3), 0.0  # a turn, and its time
         self._pivot = transform(self._from_head, _NECK)[0]
         self.springs = Springs(
             rig.vrm.springs if rig.vrm else SpringBones(),
@@ -50,7 +53,7 @@ class Puppet:
     def pose(self, performance: Performance, time: float | None = None) -> Pose:
         weights = self._held + self._wiring @ channel_values(performance.shapes)
         world = self.rig.skeleton.world(self._local(performance))
-        self.springs.sway(world, time)
+        self.springs.sway(world, time, jumped=self._jumped(performance.turn, time))
         return Pose(world, *self._mixer.mix(weights, self.materials))
 
     def to_head(self, pose: Pose) -> Floats:
@@ -80,6 +83,11 @@ class Puppet:
             )
 
         self.materials = tuple(map(changed, original))
+
+    def _jumped(self, turn: Floats, time: float | None) -> bool:
+        """At a cut, or when a lost face is back, the head moves faster than any neck."""
+        (before, then), self._last = self._last, (turn, time or 0.0)
+        return math.dist(turn, before) > _FASTEST_TURN * max((time or 0.0) - then, 1 / 30)
 
     def _local(self, performance: Performance) -> Floats:
         rig, local = self.rig, self.rig.skeleton.local.copy()

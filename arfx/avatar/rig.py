@@ -10,7 +10,7 @@ from arfx.avatar import eyes
 from arfx.avatar.anatomy import Anatomy, fit_head
 from arfx.avatar.bones import find_bones, node_named
 from arfx.avatar.expressions import morph_expressions
-from arfx.avatar.rigmap import BONES, RigMap, load_rig_map, map_beside
+from arfx.avatar.rigmap import BONES, RigMap, load_rig_map
 from arfx.avatar.skeleton import TURN_SHARES, Skeleton
 from arfx.avatar.wiring import Wire, apply_map, match_names, swap_sides
 from arfx.errors import ArfxError
@@ -31,8 +31,8 @@ def load_rig(model: Path | str = "person", rig_map: Path | None = None) -> "Rig"
     """`model` is a file or a built-in character. MODEL.rig.toml is the map if none is given."""
     path = BUILT_IN.get(str(model)) or Path(model)
     loaded = load_model(path)
-    if rig_map is None and map_beside(path).is_file():
-        rig_map = map_beside(path)
+    if rig_map is None and (beside := path.with_suffix(".rig.toml")).is_file():
+        rig_map = beside
     stored = load_rig_map(rig_map) if rig_map else RigMap()
     with within(f"{path} with {rig_map}" if rig_map else path):
         return Rig(loaded, stored)

@@ -36,10 +36,6 @@ class RigMap(Struct, forbid_unknown_fields=True):
         return dict.fromkeys([named] if isinstance(named, str) else named, 1.0)
 
 
-def map_beside(model: Path) -> Path:
-    return model.with_name(f"{model.stem}.rig.toml")
-
-
 def load_rig_map(path: Path) -> RigMap:
     rig_map = read_toml(path, RigMap, newest_version=VERSION)
     with within(path):

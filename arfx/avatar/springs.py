@@ -74,11 +74,11 @@ class Springs:
         self._tails = self._speeds = np.zeros((len(order), 3))
         self._centres_were = np.zeros((0, 4, 4))
 
-    def sway(self, world: Floats, time: float | None) -> None:
-        """Turn the joints of a posed skeleton, in place."""
+    def sway(self, world: Floats, time: float | None, *, jumped: bool = False) -> None:
+        """Turn the joints of a posed skeleton, in place. After a jump they start from rest."""
         if not len(self.nodes):
             return
-        if time is None or self._time is None or time < self._time:
+        if jumped or time is None or self._time is None or time < self._time:
             placed = world[self.nodes]
             self._tails = (placed[:, :3, :3] @ self._tips)[..., 0] + placed[:, :3, 3]
             self._centres_were = world[self._centres]

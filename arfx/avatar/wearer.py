@@ -61,7 +61,7 @@ class Wearer:
         if present:
             self._choose(list(present))
         wearer = self._wearer
-        self.face = wearer and present.get(wearer)
+        self.face = present.get(wearer) if wearer else None
         if wearer is None or self.face is None:
             self.exposed = True
         else:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arfx.avatar.framing import Framer
-from arfx.avatar.performance import facing_camera
+from arfx.avatar.performance import Performance, facing_camera
 from arfx.avatar.performer import Performer
 from arfx.avatar.puppet import Puppet
 from arfx.avatar.rig import load_rig
@@ -89,9 +89,7 @@ class Avatar(Effect):
             self._draw_head(self._lead, None, scene)
 
     def _draw_alone(self, canvas: Canvas, scene: Scene) -> None:
-        performance = self._lead.performer.follow(self._wearer.face, scene.time)
-        if self.params.mirror:
-            performance = performance.mirrored()
+        performance = self._performance(self._lead, self._wearer.face, scene)
         view = self._framer.view(
             canvas.camera, self.params.framing, self.params.size, self.params.lift
         )
@@ -101,9 +99,7 @@ class Avatar(Effect):
     def _draw_head(self, actor: _Actor, face: Face | None, scene: Scene) -> None:
         """Without a face, the head stays where it was and eases to idle."""
         actor.face = face or actor.last_face(scene)
-        performance = actor.performer.follow(face, scene.time)
-        if self.params.mirror:
-            performance = performance.mirrored()
+        performance = self._performance(actor, face, scene)
         pose = actor.puppet.pose(performance, scene.time)
         turned = from_angles(*performance.turn)
         if actor.face is None:
@@ -115,6 +111,10 @@ class Avatar(Effect):
         to_camera = affine(turned, middle) @ affine(self.params.size, fitted)
         light = _softened(actor.face.light) if actor.face else _STUDIO
         self._renderer.draw(to_camera @ actor.puppet.to_head(pose), pose, light=light)
+
+    def _performance(self, actor: _Actor, face: Face | None, scene: Scene) -> Performance:
+        performance = actor.performer.follow(face, scene.time)
+        return performance.mirrored() if self.params.mirror else performance
 
     def _actor(self) -> _Actor:
         held = {self.params.expression: self.params.amount} if self.params.expression else {}

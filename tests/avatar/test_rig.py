@@ -220,6 +220,13 @@ def test_hair_trails_a_turn_and_settles_alike_at_any_frame_rate(make_figure, ver
     assert np.abs(np.diff(paths, axis=0)).max() < 0.01
 
 
+def test_hair_does_not_whip_when_the_head_jumps_to_a_face_that_is_back(make_figure):
+    rig, aside = load_rig(make_figure()), Performance(turn=np.array([0.9, 0, 0.4]))
+    puppet = Puppet(rig)
+    puppet.pose(Performance(), 0)
+    assert puppet.pose(aside, 1 / 30).world == pytest.approx(Puppet(rig).pose(aside).world)
+
+
 def test_hair_falls_and_stays_outside_colliders(make_figure):
     node = make_figure.node
 
