@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from arfx.live.run import run_live
     from arfx.media.frame import Frame
     from arfx.offline.batch import render_folder
+    from arfx.offline.moments.find import find_moments
     from arfx.offline.render import render_file
     from arfx.offline.track import track_file
     from arfx.pipeline import Pipeline
@@ -23,6 +24,7 @@ _HOMES = {
     "Pipeline": "arfx.pipeline",
     "Scene": "arfx.scene",
     "Tracker": "arfx.tracking.tracker",
+    "find_moments": "arfx.offline.moments.find",
     "render_file": "arfx.offline.render",
     "render_folder": "arfx.offline.batch",
     "run_live": "arfx.live.run",
@@ -37,6 +39,7 @@ __all__ = [
     "Pipeline",
     "Scene",
     "Tracker",
+    "find_moments",
     "render_file",
     "render_folder",
     "run_live",
