@@ -16,6 +16,7 @@ _OUTLINES = [
     canonical.OVAL[14:23],
 ]
 _REACH = np.array([0.006, 0.006, 0.01, 0.014, 0.02])  # metres from the outline
+_LASHES = 0.012  # metres from an open eye's outline that a blink still changes
 
 
 def _means(weights: Floats) -> Floats:
@@ -30,7 +31,7 @@ def _tables() -> tuple[Floats, Floats, Floats]:
     shares = np.exp(-((gaps / _REACH[:, None]) ** 2))
     shares /= np.maximum(shares.sum(0), 1)
     shares = np.vstack([shares, 1 - shares.sum(0)])
-    skin = shares[-1] ** 4 * (points[:, 2] > 0.02)
+    skin = shares[-1] ** 4 * (points[:, 2] > 0.02) * (gaps[:2].min(0) > _LASHES)
     around = np.vstack([np.exp(-((gaps / 0.03) ** 2)) * skin, skin])
     return shares.round(4).astype(np.float32), _means(shares**4), _means(around)
 
