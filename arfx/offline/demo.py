@@ -48,7 +48,7 @@ def demo_frames() -> Iterator[Pixels]:
 def moving(portrait: Pixels, time: float) -> Pixels:
     """The bundled portrait as a hand-held camera would see it."""
     roll, zoom = 7 * math.sin(1.7 * time), 2.5 + 0.15 * math.sin(0.9 * time)
-    view = cv2.getRotationMatrix2D(_PORTRAIT_FACE, roll, zoom)
+    view: Pixels = cv2.getRotationMatrix2D(_PORTRAIT_FACE, roll, zoom)
     view[:, 2] += np.divide(PANEL, 2) - _PORTRAIT_FACE + (25 * math.sin(2.1 * time), 30)
     return cv2.warpAffine(
         portrait, view, PANEL, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT

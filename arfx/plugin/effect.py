@@ -70,7 +70,7 @@ class Effect:
     def state(self, owner: Face | Hand | None, make: Callable[[], State]) -> State:
         """What `make()` gave when this face or hand was first seen. It ends with them, or at a
         cut. Each class or function given as `make` has a state of its own."""
-        key = type(owner), owner and owner.id, getattr(make, "__code__", make)
+        key: Any = (type(owner), owner and owner.id, getattr(make, "__code__", make))
         value: State = self._states[key][1] if key in self._states else make()
         self._states[key] = self.scene.time or 0.0, value
         return value

@@ -138,4 +138,4 @@ class Director:
 
 def _seen(camera: Camera, points: Floats, origin_z: float) -> Floats:
     """Camera space to landmarks, whose depth is in pixels from the origin's."""
-    return np.c_[camera.project(points), camera.focal * (points[:, 2] / origin_z - 1)]
+    return np.column_stack([camera.project(points), camera.focal * (points[:, 2] / origin_z - 1)])

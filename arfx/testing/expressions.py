@@ -95,7 +95,8 @@ def _mirrored(move: Floats) -> Floats:
 
 def _spread(reach: float, *pulls: _Pull) -> Floats:
     """Move some landmarks, and let the skin within `reach` of them stretch like a membrane."""
-    move, held = np.zeros_like(_POINTS), np.zeros(len(_POINTS), bool)
+    move: Floats = np.zeros_like(_POINTS)
+    held = np.zeros(len(_POINTS), bool)
     for marks, offsets in pulls:
         move[marks], held[marks] = offsets, True
     distances = np.linalg.norm(_POINTS[:, None] - _POINTS[move.any(axis=1)], axis=2)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 
 import cv2
-import moderngl
 import numpy as np
 
 from arfx import canonical, gestures
@@ -51,21 +50,21 @@ class Mannequin:
         skins = {id: Color.parse(SKIN_TONES.get(a.skin, a.skin)) for id, a in actors.items()}
         with canvas.current():
             painting = Painting(canvas, Frame.of(_room(*np.multiply(size, _SAMPLES))))
-            canvas.gl.enable(moderngl.DEPTH_TEST)
+            canvas.use_depth(canvas.frame.box)
             for face in scene.faces:
                 self._draw_person(face, head.face_points(face, scene.camera), skins[face.id])
-            people = np.zeros(canvas.frame.planes[0].shape[:2], np.uint8)
+            people: Pixels = np.zeros(canvas.frame.planes[0].shape[:2], np.uint8)
             for box in canvas.touched:
                 people[box.slices] = canvas.coverage(box) * 255
             large = painting.result().to_rgb().copy()
-        hands = np.zeros_like(people)
+        hands: Pixels = np.zeros_like(people)
         for hand in scene.hands:
             _draw_hand(
                 large, hands, replace(hand, landmarks=hand.landmarks * _SAMPLES), skins[hand.id]
             )
         rgb, people, hands = (
             cv2.resize(layer, size, interpolation=cv2.INTER_AREA)
-            for layer in (large, people | hands, hands)
+            for layer in (large, cv2.max(people, hands), hands)
         )
         rgb.flags.writeable = False
         return rgb, Mask(people, np.eye(2, 3)), Mask(hands, np.eye(2, 3))

@@ -86,7 +86,9 @@ def _check_effect(effect: str, sheet: Path | None, overwrite: bool) -> None:
         takes = rehearse(pipeline)
         for slot in slots:
             choices = try_choices(slot.spec)
-            click.echo(f"{slot.name} is valid{f', with all {choices} choices' if choices else ''}.")
+            click.echo(
+                f"{slot.name} is valid{f', with each of its {choices} choices' if choices else ''}."
+            )
             for problem in unsupported_blendshapes(slot):
                 click.secho(f"Warning: {problem}", fg="yellow")
         if not any(take.changed.any() for take in takes.values()):
