@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arfx.media.reader import open_source
-from arfx.offline.moments.choose import GOOD, choose
+from arfx.offline.moments.choose import GOOD
 from arfx.offline.moments.find import find_moments
 from arfx.offline.moments.scan import scan
 from benchmarks.common import DATA, print_table, timed, verdict
@@ -57,15 +57,12 @@ def main(reel: Path, folder: Path) -> None:
     if not reel.exists():
         join(REEL, reel)
     starts = [0.0, *accumulate(seconds for _, _, seconds in REEL)]
+    _, scanning = timed(lambda path: scan(open_source(path), GOOD), [reel])
+    (found,), whole = timed(lambda path: find_moments(path, folder), [reel])
     rows = []
-    for label, work in (
-        ("The scan", lambda path: scan(open_source(path), GOOD)),
-        ("With the close looks", lambda path: choose(open_source(path), 5)),
-        ("With clips and stills written", lambda path: find_moments(path, folder)),
-    ):
-        (found,), timing = timed(work, [reel])
+    for label, timing in ("The scan", scanning), ("With close looks, clips and stills", whole):
         speed = 1000 * starts[-1] / timing.wall[0]
-        target = "" if isinstance(found, list) and folder.exists() else verdict(speed >= 10)
+        target = verdict(speed >= 10) if timing is scanning else ""
         rows.append([label, timing.wall[0] / 1000, timing.cpu[0] / 1000, speed, target])
     header = ["Step", "Seconds", "CPU seconds", "Times real time", "At least 10"]
     print_table(f"{starts[-1]:.0f} s of 720p H.264", header, rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -57,10 +58,10 @@ def look_closely(source: Source, start: float, end: float, tracker: Tracker) -> 
 def is_awake(times: Sequence[float], eyes: Sequence[dict[int, Eyes]], number: int) -> bool:
     """Wide eyes half shut still read as open, so the gap is compared with the person's own too."""
     apart = np.abs(np.subtract(times, times[number]))
-    near, around = (np.flatnonzero(apart <= reach) for reach in (_BLINK_MARGIN, _USUAL_LIDS))
-    for person in set().union(*(eyes[n] for n in near)):
-        usual = np.median([eyes[n][person].gap for n in around if person in eyes[n]])
-        for seen in (eyes[n].get(person) for n in near):
+    near, around = (list(compress(eyes, apart <= reach)) for reach in (_BLINK_MARGIN, _USUAL_LIDS))
+    for person in {person for frame in near for person in frame}:
+        usual = np.median([frame[person].gap for frame in around if person in frame])
+        for seen in (frame.get(person) for frame in near):
             if seen is None or seen.open < _OPEN or seen.gap < _OF_USUAL * usual:
                 return False
     return True

@@ -77,7 +77,10 @@ def _describe(choice: Choice, rank: int) -> Moment:
     return Moment(
         f"moment_{rank:02}.mp4",
         f"moment_{rank:02}.jpg",
-        *(round(value, 3) for value in (choice.start, choice.end, still_time, score)),
+        start=round(choice.start, 3),
+        end=round(choice.end, 3),
+        still_time=round(still_time, 3),
+        score=round(score, 3),
         parts={name: round(value, 2) for name, value in parts._asdict().items()},
     )
 

@@ -3,7 +3,7 @@
 import math
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.media.source import INSTANT, Source
 from arfx.media.standard import StandardView
@@ -50,38 +51,52 @@ class Scan:
         return zip(self.times[part], self.scores[part], strict=True)
 
 
+class _Sample(NamedTuple):
+    frame: Frame
+    thumbnail: Floats
+    new_shot: bool  # since the sample before
+
+
 def scan(source: Source, least: float, *, progress: bool = False) -> Scan:
     """A peak is a score of `least` or more that its neighbours in the shot don't pass."""
-    found, view, changes = Scan(), StandardView(source), Changes()
-    times, differences = array("d"), array("f")
-    due, last_score, rising = -math.inf, 0.0, False
-    estimate = round(source.duration * source.rate) if source.duration else None
-    with closing(_Glancer()) as glancer, closing(ahead(source.frames())) as frames:
-        for stored in counted(frames, "Scanning", estimate, shown=progress):
-            time, before = stored.time or 0.0, changes.thumbnail
-            if changes.update(stored) or not times:
-                found.cuts.append(time)
+    found, last_score, rising = Scan(), 0.0, False
+    samples = ahead(_watch(source, found.cuts, progress))
+    with closing(_Glancer()) as glancer, closing(samples):
+        for frame, thumbnail, new_shot in samples:
+            if new_shot:
                 last_score, rising = 0.0, False
-            differences.append(cv2.norm(changes.thumbnail, before, cv2.NORM_L1) / before.size)
-            times.append(time)
-            if time < due - INSTANT:
-                continue
-            due = time + INTERVAL
-            frame = view.show(stored)
-            scene = glancer.glance(frame)
+            time, scene = frame.time or 0.0, glancer.glance(frame)
             parts = judge(frame, scene)
             was_rising, rising = rising, parts.score > last_score and parts.score >= least
             if rising:
                 if was_rising:
                     found.peaks.pop()
-                likeness = Likeness.of(frame, scene, parts, changes.thumbnail)
+                likeness = Likeness.of(frame, scene, parts, thumbnail)
                 found.peaks.append(Peak(time, parts.score, bool(scene.hands), likeness))
             last_score = parts.score
             found.times.append(time)
             found.scores.append(last_score)
-    jumps = (times[number] for number in _jumps(differences, float(source.rate)))
-    found.cuts = sorted({*found.cuts, *jumps, times[-1] + 1 / float(source.rate)})
     return found
+
+
+def _watch(source: Source, cuts: list[float], progress: bool) -> Generator[_Sample, None, None]:
+    """Yield the frames to score, and fill in `cuts`."""
+    view, changes, rate = StandardView(source), Changes(), float(source.rate)
+    times, differences, due, new_shot = array("d"), array("f"), -math.inf, False
+    estimate = round(source.duration * rate) if source.duration else None
+    with closing(source.frames()) as frames:
+        for frame in counted(frames, "Scanning", estimate, shown=progress):
+            time, before = frame.time or 0.0, changes.thumbnail
+            if changes.update(frame) or not times:
+                cuts.append(time)
+                new_shot = True
+            differences.append(cv2.norm(changes.thumbnail, before, cv2.NORM_L1) / before.size)
+            times.append(time)
+            if time >= due - INSTANT:
+                yield _Sample(view.show(frame), changes.thumbnail, new_shot)
+                due, new_shot = time + INTERVAL, False
+    jumps = (times[number] for number in _jumps(differences, rate))
+    cuts[:] = sorted({*cuts, *jumps, times[-1] + 1 / rate})
 
 
 class _Glancer:
