@@ -1,8 +1,9 @@
 // The look of a paint layer. Screen and overlay work on sRGB values, as in an image editor.
 uniform vec3 tint;
+uniform float level;  // one mipmap for the whole face: choosing it for each pixel is slow
 
 vec4 look(Surface s) {
-    vec4 texel = texture(image, s.uv);
+    vec4 texel = textureLod(image, s.uv, level);
     vec3 paint = tint * texel.rgb / max(texel.a, 1e-4);
 #if defined(host_blend_normal)
     vec3 color = as_paint(s, paint);

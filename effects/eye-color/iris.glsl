@@ -37,6 +37,6 @@ vec4 look(Surface s) {
                * smoothstep(0.98 + 0.5 * blur, 0.9 - blur, out_by);
     float glint = smoothstep(0.03, 0.25, here - 1.5 * usual);
     float open = s.position.x > 0.0 ? signals.eye_open_left : signals.eye_open_right;
-    float seen = smoothstep(0.1, 0.4, open) * smoothstep(0.5, 1.0, s.eyes);
+    float seen = smoothstep(0.1, 0.4, open) * smoothstep(0.85, 1.0, s.eyes);
     return vec4(pigment * skin_white * shading, ring * (1.0 - glint) * seen);
 }

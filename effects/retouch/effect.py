@@ -83,7 +83,7 @@ def _shrunk(plane: Pixels, size: tuple[int, int]) -> Pixels:
 
 def _blurred(picture: Floats, reach: float) -> Floats:
     side = 2 * max(round(reach / 1.6), 1) + 1
-    blurred: Floats = cv2.blur(cv2.blur(picture, (side, side)), (side, side))
+    blurred: Pixels = cv2.blur(cv2.blur(picture, (side, side)), (side, side))
     return blurred
 
 
@@ -97,7 +97,7 @@ def _area(size: tuple[int, int], outline: Floats, points: Floats, reach: float) 
     return cv2.subtract(soft, np.array([128.0])) * np.float32(1 / 127)
 
 
-def _share(signal: Floats, skin: Floats, area: Floats, reach: float, strength: float) -> Floats:
+def _share(signal: Pixels, skin: Floats, area: Floats, reach: float, strength: float) -> Floats:
     """How much of the blur each pixel takes. Contrast is measured against the skin's own
     brightness, so dark and light skin get the same treatment."""
     x, y = skin.astype(int).clip(0, np.subtract(area.shape[::-1], 1)).T
@@ -109,5 +109,5 @@ def _share(signal: Floats, skin: Floats, area: Floats, reach: float, strength: f
     variance = _blurred((level - mean) ** 2, 0.6 * reach) * (1 / (0.05 + 0.04 * strength) ** 2)
     off_color = (red * (1 / usual[0]) + blue * (1 / usual[2]) - 2 * level) * 2
     is_skin = (mean * 4 - 1.4).clip(0, 1)
-    share: Floats = area * is_skin * strength / (1 + variance**2 + off_color**4)
+    share: Floats = area * is_skin * strength / (1 + variance**2 + np.square(off_color**2))
     return share

@@ -9,5 +9,5 @@ vec4 look(Surface s) {
 
     vec3 clean = luminance(s.color) * mix(lamp, vec3(1.0), 0.2);
     clean *= 1.0 + 0.55 * max(1.0 - luminance(s.color), 0.0) * smoothstep(1.6, 0.4, level);
-    return vec4(mix(s.color, clean, 0.8), tooth * smoothstep(0.4, 1.0, s.mouth));
+    return vec4(mix(s.color, clean, 0.8), tooth * smoothstep(0.6, 1.0, s.mouth));
 }

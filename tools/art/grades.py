@@ -13,14 +13,12 @@ def cinema(rgb: Floats) -> Floats:
     """Teal shadows and surroundings. Skin is picked by hue, so dark skin stays warm too."""
     level = rgb @ LUMINANCE
     warmth = ramp(0.0, 0.25, (rgb[:, 0] - rgb[:, 2]) / (level + 0.15))
-    cast = mix(
-        (-0.075, 0.012, 0.045), (0.022, 0, -0.025), np.maximum(warmth, ramp(0.5, 1.2, level))
-    )
+    cast = mix((-0.06, 0.01, 0.035), (0.022, 0, -0.025), np.maximum(warmth, ramp(0.5, 1.2, level)))
     return _contrast(_saturated(rgb, 0.95), 0.3) + cast * _midtones(level) ** 0.6
 
 
 def warm(rgb: Floats) -> Floats:
-    return _contrast(_balanced(rgb, 1.2, 1.02, 0.74), 0.12)
+    return _contrast(_balanced(rgb, 1.18, 0.97, 0.8), 0.12)
 
 
 def cool(rgb: Floats) -> Floats:
@@ -31,7 +29,7 @@ def film(rgb: Floats) -> Floats:
     """Lifted, greenish blacks and creamy whites."""
     toned = _contrast(_saturated(_balanced(rgb, 1.08, 1.02, 0.95), 0.8), 0.3)
     black, white = np.array([0.07, 0.095, 0.1]), np.array([0.97, 0.945, 0.88])
-    return black + toned * (white - black)
+    return np.asarray(black + toned * (white - black), float)
 
 
 def vivid(rgb: Floats) -> Floats:
@@ -46,7 +44,7 @@ def mono(rgb: Floats) -> Floats:
 
 
 def _midtones(level: Floats) -> Floats:
-    return (4 * level * (1 - level)).clip(0)[:, None]
+    return np.asarray(4 * level * (1 - level), float).clip(0)[:, None]
 
 
 def _contrast(rgb: Floats, amount: float) -> Floats:

@@ -74,10 +74,10 @@ def witch() -> list[Part]:
 def beanie() -> list[Part]:
     ribs = 144
     dome = [(1, 28), (1, 52), (0.9, 84), (0.66, 111), (0.34, 126), (0, 130)]
-    cuff = [(0.9, -4), (1, -10), (1.045, 0), (1.06, 18), (1.05, 36), (0.99, 42)]
+    cuff = [(0.68, 4), (0.98, -10), (1.045, 0), (1.06, 18), (1.05, 36), (0.99, 42)]
     ridge = np.tile([1.0, 1.0, 0.0], ribs // 3)[:, None]
     parts = []
-    for profile, rows in (dome, 9), (cuff, 7):
+    for profile, rows in (dome, 9), (cuff, 9):
         rings = _turned(profile, rows, ribs)
         # It is pulled down over the sides and the back.
         rings[..., 1] -= 24 * ramp(105, -40, rings[..., 2]) * ramp(130, 30, rings[..., 1])
@@ -105,7 +105,8 @@ def _turned(profile: ArrayLike, rows: int, around: int = _AROUND) -> Floats:
 
 def _brim(width: float) -> Floats:
     """From inside the crown, out along the underside, round the edge and back over the top."""
-    out = width * np.array([-0.25, 0.05, 0.4, 0.75, 0.98, 1.02, 0.98, 0.75, 0.4, 0.1, -0.05])
+    out = width * np.array([0, 0.05, 0.4, 0.75, 0.98, 1.02, 0.98, 0.75, 0.4, 0.1, -0.05])
+    out[0] = -36  # into the head, so that no gap shows beside it
     heights = [-1, -2, -2, -2, -2.2, 0, 2.2, 1.5, 1.5, 1.5, 2]
     z, x = circle(_AROUND)[::-1].T
     wide, long = (out[:, None] + radius for radius in OPENING)

@@ -8,7 +8,7 @@ from arfx.geometry import Floats
 from tools.art.sheet import Points, Sheet, ink, star_outline, symmetric, to_png
 from tools.characters.mesh import mix, ramp
 
-SIDE = 768
+SIDE = 1024
 BLACK, WHITE = "#17131a", "#fbf8f4"
 EYE = 32, 27
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageColor
 
-from arfx.geometry import Floats, Ints
+from arfx.geometry import Floats, Ints, Pixels
 from tools.characters.mesh import spline, unit
 
 Points = Sequence[tuple[float, float]] | Floats
@@ -41,7 +41,8 @@ class Sheet:
         self.rgba: Floats = np.zeros((*rows.shape, 4), np.float32)
 
     def pixels(self, points: Points) -> Floats:
-        return (np.asarray(points, float) - self._corner) * (self.density, -self.density) - 0.5
+        places: Floats = (np.asarray(points, float) - self._corner) * (1, -1) * self.density
+        return places - 0.5
 
     def polygon(self, points: Points) -> Floats:
         mask = np.zeros(self.x.shape, np.uint8)
@@ -68,7 +69,7 @@ class Sheet:
         return falling
 
     def soft(self, mask: Floats, blur: float) -> Floats:
-        blurred: Floats = cv2.GaussianBlur(mask, (0, 0), blur * self.density)
+        blurred: Pixels = cv2.GaussianBlur(mask, (0, 0), blur * self.density)
         return blurred
 
     def depth(self, mask: Floats) -> Floats:
@@ -78,8 +79,8 @@ class Sheet:
 
     def relief(self, mask: Floats, roundness: float) -> Floats:
         """From -1 to 1: how a cushion of this shape faces a light above and to the left."""
-        down, across = np.gradient(self.soft(mask, roundness) * roundness * self.density * 2.5)
-        facing: Floats = 0.9 * down + 0.4 * across
+        height = self.soft(mask, roundness) * roundness * self.density * 2.5
+        facing: Floats = 0.9 * np.gradient(height, axis=0) + 0.4 * np.gradient(height, axis=1)
         return facing
 
     def paint(self, mask: Floats, color: str | ArrayLike) -> None:
@@ -124,10 +125,10 @@ class Sheet:
         return to_png(cv2.resize(self.rgba, (width, height), interpolation=cv2.INTER_AREA))
 
     def _fixed(self, points: Points) -> Ints:
-        return np.rint(self.pixels(points) * 2**_BITS).astype(np.int32)
+        return np.asarray(np.rint(self.pixels(points) * 2**_BITS), np.int32)
 
 
-def to_png(premultiplied: Floats) -> bytes:
+def to_png(premultiplied: Pixels) -> bytes:
     alpha = premultiplied[..., 3:]
     straight = np.dstack([premultiplied[..., :3] / np.maximum(alpha, 1e-3), alpha])
     codes = np.rint(straight.clip(0, 1) * 255).astype(np.uint8)

@@ -36,7 +36,7 @@ class Layer(Effect, Generic[Declared]):
     def color(self, value: str, opacity: float | str = 1) -> Floats:
         """Premultiplied linear RGBA."""
         alpha = min(max(self.number(opacity), 0), 1)
-        return np.array([*Color.parse(self._value(value)).linear, 1]) * alpha
+        return np.array([part * alpha for part in (*Color.parse(self._value(value)).linear, 1)])
 
     def file(self, value: str) -> Path:
         if not value.startswith("$"):

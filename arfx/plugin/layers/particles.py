@@ -27,13 +27,17 @@ class _Emitter:
 class ParticlesLayer(Layer[Particles]):
     def setup(self, canvas: Canvas) -> None:
         self._picture = Picture(canvas, self.file(self.table.image))
+        self._restart()
+
+    def _restart(self) -> None:
+        """With the same seed, so that a still does not depend on the pictures before it."""
         self._random = np.random.default_rng(0)
         self._alive = np.zeros(0, _PARTICLE)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         table = self.table
         if scene.cut or scene.time is None:
-            self._alive = self._alive[:0]
+            self._restart()
         life = max(self.number(table.life), 1e-3)
         self._fly(self._alive, np.full(len(self._alive), self.elapsed))
         # A still shows the stream as if it had been running all along.

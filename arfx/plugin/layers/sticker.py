@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from arfx.geometry import Floats, transform
+from arfx.geometry import Floats, Pixels, transform
 from arfx.gltf.rotation import affine, from_angles, to_angles
 from arfx.plugin.anchors import Spring, anchor_matrix
 from arfx.plugin.layer_tables import Sticker
@@ -16,14 +16,15 @@ from arfx.resources import SHADERS
 from arfx.scene import Face, Hand, Scene
 
 # A mesh, so that a spring bends it and perspective does not crease it.
-_ROWS, _COLUMNS = 7, 3
-_UV = np.dstack(np.meshgrid(np.linspace(0, 1, _COLUMNS), np.linspace(0, 1, _ROWS))).reshape(-1, 2)
+_ROWS, _COLUMNS = 9, 3
+_MARGIN = 0.02  # of the picture, for the blur of its mipmaps
 _MIRROR = np.diag([-1.0, 1, 1, 1])
 
 
 class StickerLayer(Layer[Sticker]):
     def setup(self, canvas: Canvas) -> None:
         self._picture = Picture(canvas, self.file(self.table.image))
+        self._uv = _outline(self._picture.coverage)
         self._shader = canvas.shader(SHADERS / "sprite.frag")
         if self.table.lit:
             self.needs |= {"light"}
@@ -39,12 +40,12 @@ class StickerLayer(Layer[Sticker]):
             if table.lit:
                 light = self.light(owner)
                 tint[:3] *= np.minimum(np.add(light.ambient, np.multiply(light.key, 0.7)), 1)
-            flat = np.zeros((len(_UV), 3))
-            flat[:, :2] = (_UV - self.numbers(table.pivot)) * (width, -height)
+            flat = np.zeros((len(self._uv), 3))
+            flat[:, :2] = (self._uv - self.numbers(table.pivot)) * (width, -height)
             for points in self._placed(owner, flat):
                 if points[:, 2].max() < -0.01:
                     pixels = canvas.camera.project(points)
-                    self._shader.draw(pixels, grid(_ROWS, _COLUMNS), uv=_UV, tint=tint)
+                    self._shader.draw(pixels, grid(_ROWS, _COLUMNS), uv=self._uv, tint=tint)
 
     def _placed(self, owner: Face | Hand, flat: Floats) -> list[Floats]:
         """The picture's points in camera space, and its mirror image's, the further first."""
@@ -68,3 +69,16 @@ class StickerLayer(Layer[Sticker]):
                 points += (bent - points) * (0.4 + 0.6 * abs(along))
             copies.append(points)
         return sorted(copies, key=lambda points: points[0, 2])
+
+
+def _outline(coverage: Pixels) -> Floats:
+    """The mesh's UVs, drawn in around what the picture shows: clear pixels cost as much to draw."""
+    height, width = coverage.shape
+    rows = []
+    for row, v in enumerate(np.linspace(0, 1, _ROWS)):
+        # Each row spans the bands on both its sides, so no edge between rows cuts the picture.
+        top, bottom = (np.add(row, (-1, 1)) / (_ROWS - 1) + (-_MARGIN, _MARGIN)) * height
+        shown = np.flatnonzero(coverage[max(int(top), 0) : int(bottom) + 1].any(axis=0))
+        left, right = (shown[0] / width, (shown[-1] + 1) / width) if len(shown) else (0.5, 0.5)
+        rows += [(u, v) for u in np.linspace(left - _MARGIN, right + _MARGIN, _COLUMNS)]
+    return np.clip(rows, 0, 1)

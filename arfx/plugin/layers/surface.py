@@ -1,5 +1,6 @@
 """Layers that shade the face's surface: an author's GLSL, and paint, which is GLSL of ours."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,6 +25,7 @@ from arfx.scene import Face, Mask, Scene
 _CHANNELS = {"lips": 0, "eyes": 1, "mouth": 3}
 _POSITIONS = canonical.VERTICES * 1000
 _REACH = 8  # millimetres beyond its own pixels that a shader may read the camera
+_LAYOUT_WIDTH = 200  # millimetres of skin across the UV layout
 _NOBODY = Mask(np.zeros((1, 1), np.uint8), np.eye(2, 3))
 
 
@@ -91,7 +93,10 @@ class PaintLayer(_Surface[Paint]):
         self._triangles = triangles_showing(self.picture.coverage, SKIN_TRIANGLES)
 
     def draw_face(self, canvas: Canvas, face: Face) -> None:
-        self.look.set(tint=self.color(self.table.tint)[:3])
+        assert self.picture
+        span = _LAYOUT_WIDTH * canvas.camera.millimetre(face.pose)
+        level = math.log2(max(self.picture.coverage.shape) / span)
+        self.look.set(tint=self.color(self.table.tint)[:3], level=level)
         self.shade(face, self._triangles, self.number(self.table.opacity), to_rim=self.hides)
 
 

@@ -75,7 +75,7 @@ class WarpLayer(Layer[Warp]):
         for (table, _, offset, side), centre in zip(self._warps, centres, strict=True):
             amount, radius = self.number(table.amount), self.number(table.radius) * millimetre
             grow = min(max(amount * self.number(table.grow), -_LIMIT), 2 * _LIMIT)
-            shift = amount * (self.numbers(table.shift) * (side, 1)) @ axes[:2]
+            shift = complex(amount * (self.numbers(table.shift) * (side, 1)) @ axes[:2])
             if radius >= 1 and (grow or shift):
                 shift /= max(abs(shift) / (_LIMIT * radius), 1)
                 bumps.append((centre + 1000 * offset @ axes, radius, 1 - 1 / (1 + grow), shift))
@@ -85,7 +85,7 @@ class WarpLayer(Layer[Warp]):
 def _resample(frame: Frame, result: Frame, box: Box, bumps: _Bumps) -> None:
     # One cell more all round, since resize repeats the outermost samples.
     x, y = (
-        np.arange(start - _CELL / 2, end + _CELL, _CELL, np.float32)
+        np.arange(start - _CELL / 2, end + _CELL, _CELL, dtype=np.float32)
         for start, end in ((box.left, box.right), (box.top, box.bottom))
     )
     points = x + 1j * y[:, None]
@@ -106,7 +106,7 @@ def _resample(frame: Frame, result: Frame, box: Box, bumps: _Bumps) -> None:
         places = maps[across, down][: window.shape[0], : window.shape[1]]
         window[:] = cv2.remap(
             plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )  # type: ignore[call-overload]
+        )
 
 
 def _moved(face: Face, bumps: _Bumps) -> Face:
