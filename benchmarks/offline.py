@@ -1,6 +1,6 @@
 """`arfx render` beside a plain ffmpeg transcode: time, memory and untouched pixels.
 
-Whole processes are timed, start-up included. It needs ffmpeg, and takes about six minutes.
+Whole processes are timed, start-up included. It needs ffmpeg, and takes about ten minutes on two cores.
 """
 
 import argparse

@@ -16,7 +16,7 @@ from arfx.scene import Face, Scene
 from arfx.signals.calibration import Calibrator
 from arfx.signals.reader import SignalReader
 from arfx.tracking.faces import FaceTracker
-from arfx.tracking.pose import fit_pose
+from arfx.tracking.pose import along_view_axis, fit_pose
 
 # With no face in view, one frame in this many is searched; walking back covers the others.
 _SEARCH_INTERVAL = 4
@@ -65,7 +65,8 @@ class Hindsight:
         for time, cut, points in frames:
             faces = []
             for id_, point in points.items():
-                pose, landmarks = fit_pose(point.landmarks, self._camera)
+                steady = along_view_axis(point.landmarks, self._camera)
+                pose, landmarks = fit_pose(steady, self._camera)
                 faces.append(Face(id_, landmarks, pose, point.confidence, scales[id_]))
             yield Scene(*self._camera, time, tuple(faces), cut=cut)
 

@@ -65,7 +65,7 @@ class Survey:
         self._ages = ages = {face.id: self._ages.get(face.id, 0) + 1 for face in scene.faces}
         if found := {id_: sightings[id_] for id_, age in ages.items() if age == 1}:
             self._walk_back(found)
-        faces = {f.id: Seen(sightings[f.id], f.landmarks, ages[f.id]) for f in scene.faces}
+        faces = {n: Seen(seen, self._tracker.steadied(n), ages[n]) for n, seen in sightings.items()}
         self.records.append(Surveyed(scene.time, scene.cut, faces))
         self._times.append(scene.time or 0)
         self._recent.append(decoded)

@@ -102,7 +102,7 @@ def test_hdr_stays_hdr_with_its_light_levels(ff, tmp_path):
 
 def test_variable_and_repeated_times_are_kept(ff, data, tmp_path):
     source = data / "odd/mediarecorder_chrome_no_duration.webm"
-    report = render_file(source, tmp_path / "out.mp4", preset="ultrafast")
+    report = render_file(source, tmp_path / "out.mp4", preset="ultrafast", crf=51)
     assert ff.times(tmp_path / "out.mp4") == pytest.approx(ff.times(source), abs=0.001)
     assert any("no duration" in note for note in report.notes)
 
