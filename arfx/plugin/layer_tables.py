@@ -17,7 +17,8 @@ HAND_ANCHORS = get_args(HandAnchor)
 
 Number = Annotated[float, msgspec.Meta(ge=-1e5, le=1e5)] | str
 Vector = tuple[Number, Number, Number]
-Tint = File = str
+Tint = str
+File = str
 HeadAnchor = Literal["forehead", "nose", "ear_left", "ear_right", "crown", "chin"]
 FeatureAnchor = Literal["mouth", "eye_left", "eye_right", "cheek_left", "cheek_right"]
 FaceAnchor = HeadAnchor | FeatureAnchor | Annotated[int, msgspec.Meta(ge=0, le=477)]

@@ -44,13 +44,15 @@ def mono(rgb: Floats) -> Floats:
 
 
 def _midtones(level: Floats) -> Floats:
-    return np.asarray(4 * level * (1 - level), float).clip(0)[:, None]
+    weights: Floats = (4 * level * (1 - level)).clip(0)[:, None]
+    return weights
 
 
 def _contrast(rgb: Floats, amount: float) -> Floats:
     """An S-curve about 0.4, low enough that it does not crush dark skin."""
     rgb = rgb.clip(0, 1)
-    return rgb + 2 * amount * rgb * (1 - rgb) * (rgb - 0.4)
+    curved: Floats = rgb + 2 * amount * rgb * (1 - rgb) * (rgb - 0.4)
+    return curved
 
 
 def _saturated(rgb: Floats, gain: Floats | float) -> Floats:

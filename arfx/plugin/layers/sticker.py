@@ -81,4 +81,4 @@ def _outline(coverage: Pixels) -> Floats:
         shown = np.flatnonzero(coverage[max(int(top), 0) : int(bottom) + 1].any(axis=0))
         left, right = (shown[0] / width, (shown[-1] + 1) / width) if len(shown) else (0.5, 0.5)
         rows += [(u, v) for u in np.linspace(left - _MARGIN, right + _MARGIN, _COLUMNS)]
-    return np.clip(rows, 0, 1)
+    return np.array(rows).clip(0, 1)
