@@ -1,6 +1,6 @@
 """`arfx render` beside a plain ffmpeg transcode: time, memory and untouched pixels.
 
-Whole processes are timed, start-up included. It needs ffmpeg, and takes about ten minutes on two cores.
+Whole processes are timed, start-up included. It needs ffmpeg, and ten minutes on two cores.
 """
 
 import argparse
@@ -14,7 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arfx.geometry import Box
+from arfx.media.reader import read_frames
 from arfx.media.writer import VideoWriter
+from arfx.tracking.tracker import Tracker
 from benchmarks.common import DATA, close_up, print_table, verdict
 
 FACE, NO_FACE = "laughing_turning_720p.mp4", "open_hand_no_face.mp4"
@@ -77,13 +80,18 @@ def changed_pixels(clip: Path) -> tuple[int, int]:
         )
         for path in (clip, clip.with_name("rendered.mp4"))
     )
-    differs = (before != after).reshape(-1, 1280 * 720 * 3 // 2)
-    luma, chroma = (
-        differs[:, : 1280 * 720].reshape(-1, 1280),
-        differs[:, 1280 * 720 :].reshape(-1, 640),
-    )
-    near = int(luma[:, 280:1000].sum() + chroma[:, 140:500].sum())
-    return near, int(differs.sum()) - near
+    differs = (before != after).reshape(-1, 720 * 1280 * 3 // 2)
+    total = int(differs.sum())
+    with Tracker(max_faces=1) as tracker:
+        for frame, changes in zip(read_frames(clip), differs, strict=True):
+            for face in tracker.track(frame).faces:
+                # The margin is for the glasses, whose arms reach back to the ears.
+                box = (Box.around(face.landmarks, margin=120) & frame.box).aligned(2)
+                changes[: 720 * 1280].reshape(720, 1280)[box.slices] = False
+                chroma = changes[720 * 1280 :].reshape(2, 360, 640)
+                chroma[:, *Box(*(side // 2 for side in box)).slices] = False
+    away = int(differs.sum())
+    return total - away, away
 
 
 def main() -> None:
