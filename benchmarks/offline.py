@@ -23,6 +23,7 @@ from benchmarks.common import DATA, close_up, print_table, verdict
 FACE, NO_FACE = "laughing_turning_720p.mp4", "open_hand_no_face.mp4"
 LOOK = "-e", "makeup", "-e", "glasses"
 FFMPEG = "ffmpeg", "-v", "error", "-y"
+RAW = "-fps_mode", "passthrough", "-f", "rawvideo", "-"
 X264 = "-c:v", "libx264", "-preset", "veryfast", "-crf", "18"
 
 
@@ -75,9 +76,7 @@ def changed_pixels(clip: Path) -> tuple[int, int]:
     """After a lossless render: how many bytes differ on the face, and how many away from it."""
     render(clip, "--lossless")
     before, after = (
-        np.frombuffer(
-            subprocess.check_output([*FFMPEG, "-i", str(path), "-f", "rawvideo", "-"]), np.uint8
-        )
+        np.frombuffer(subprocess.check_output([*FFMPEG, "-i", str(path), *RAW]), np.uint8)
         for path in (clip, clip.with_name("rendered.mp4"))
     )
     differs = (before != after).reshape(-1, 720 * 1280 * 3 // 2)

@@ -49,7 +49,7 @@ class FFmpeg:
         return np.array([float(frame["pts_time"]) for frame in frames])
 
     def raw(self, path, options="", decoder=""):
-        return self.run(f"{decoder} -i {{}} -vsync passthrough {options} -f rawvideo -", path)
+        return self.run(f"{decoder} -i {{}} -fps_mode passthrough {options} -f rawvideo -", path)
 
     def pixels(self, path, width, height, layout="rgb24", decoder=""):
         flags = "-sws_flags bicubic+accurate_rnd+full_chroma_int"
