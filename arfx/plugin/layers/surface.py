@@ -24,6 +24,7 @@ from arfx.scene import Face, Mask, Scene
 
 _CHANNELS = {"lips": 0, "eyes": 1, "mouth": 3}
 _POSITIONS = canonical.VERTICES * 1000
+_FLANKS = SKIN_TRIANGLES[(abs(_POSITIONS[SKIN_TRIANGLES, 0]) > 45).all(axis=1)]
 _REACH = 8  # millimetres beyond its own pixels that a shader may read the camera
 _LAYOUT_WIDTH = 200  # millimetres of skin across the UV layout
 _NOBODY = Mask(np.zeros((1, 1), np.uint8), np.eye(2, 3))
@@ -53,7 +54,7 @@ class _Surface(Layer[Declared]):
             host_uv=canonical.UV[used],
             host_position=_POSITIONS[used],
             host_normal=vertex_normals(points)[used] if self.look.reads("in_host_normal") else 1,
-            host_inside=1 if to_rim else canonical.INSIDE[used],
+            host_inside=1 if to_rim else _inside(points)[used],
         )
 
     def describe(self, face: Face | None, opacity: float) -> None:
@@ -78,6 +79,13 @@ class _Surface(Layer[Declared]):
         to_frame = np.vstack([mask.to_frame * (*mask.values.shape[::-1], 1), (0, 0, 1)])
         texture = self.canvas.mask_texture(mask)
         return {"host_person": texture, "host_to_person": np.linalg.inv(to_frame)}
+
+
+def _inside(points: Floats) -> Floats:
+    """0 along the mesh's rim and where a turned cheek curves out of sight, for a soft edge."""
+    inside = canonical.INSIDE.copy()
+    inside[facing(points, _FLANKS[:, ::-1])] = 0
+    return inside
 
 
 def _iris(points: Floats) -> tuple[float, ...]:
