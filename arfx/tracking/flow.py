@@ -16,7 +16,7 @@ _ANCHORS = np.array([
     33, 263, 133, 362, 168, 4, 129, 358, 118, 347, 105, 334, 9,  # eye corners, nose, cheeks, brows
     10, 67, 297, 54, 284, 162, 389, 227, 447, 215, 435,  # forehead, temples, sides
 ])  # fmt: skip
-_WINDOW = (11, 11)
+_WINDOW, _SURROUNDINGS = (11, 11), (21, 21)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 # Holds back the terms that few or flat points leave undetermined. Units are patch pixels squared.
 _RIDGE = np.diag([20.0, 20.0, 20.0, 1e-3])
@@ -61,8 +61,8 @@ def head_motion(
     start = before.region.locate(anchors, PATCH_SIDE) - 0.5
     expected = after.region.locate(guess.apply(anchors), PATCH_SIDE) - 0.5
     end, found, error = cv2.calcOpticalFlowPyrLK(
-        before.gray,
-        after.gray,
+        _detail(before.gray),
+        _detail(after.gray),
         start,
         expected.copy(),
         winSize=_WINDOW,
@@ -91,6 +91,11 @@ def head_motion(
     change = np.array([[xx, xy, xz, x * pixel], [yx, yy, yz, y * pixel], [-xz, -yz, zz, 0]])
     change[:, 3] -= change[:, :3] @ centre
     return Motion(change + STILL.matrix, scatter if found.sum() > 2 * _QUARTER else PATCH_SIDE)
+
+
+def _detail(gray: Pixels) -> Pixels:
+    """Without its local brightness, a change of which the flow would take for movement."""
+    return cv2.addWeighted(gray, 1, cv2.blur(gray, _SURROUNDINGS), -1, 128)
 
 
 def _agreement(errors: Pixels, floor: float) -> tuple[Floats, float]:
