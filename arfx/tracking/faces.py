@@ -15,9 +15,8 @@ from arfx.tracking.flow import Patch
 from arfx.tracking.follower import Track
 from arfx.tracking.landmarker import Landmarker
 from arfx.tracking.mesh import SIDE
-from arfx.tracking.pose import fit_pose
+from arfx.tracking.pose import along_view_axis, fit_pose
 from arfx.tracking.region import crop
-from arfx.tracking.serial import serial_opencv
 from arfx.tracking.sighting import FaceSighting, face_region, look_of
 from arfx.tracking.size import HeadSize
 from arfx.tracking.stabilizer import Known, Stabilizer
@@ -66,7 +65,10 @@ class FaceTracker:
         """The last frame's faces as the network gave them, by id."""
         return {track.id: track.sighting for track in self._finder.follower.tracks}
 
-    @serial_opencv()
+    def steadied(self, face_id: int) -> Floats:
+        """A face's last steady landmarks, with their depth as the network gives it."""
+        return self._stabilizers[face_id].steady
+
     def track(self, frame: Frame) -> Scene:
         if self._closed:
             raise ArfxError("this tracker has been closed")
@@ -97,7 +99,6 @@ class FaceTracker:
         self._last = Scene(frame.width, frame.height, frame.time, faces, cut=cut)
         return self._last
 
-    @serial_opencv()
     def follow(self, frame: Frame, landmarks: Floats) -> FaceSighting | None:
         """Measure a face that a neighbouring frame, earlier or later, showed at `landmarks`."""
         return self._finder.measure(frame, face_region(landmarks))
@@ -128,7 +129,8 @@ class FaceTracker:
                 sighting.landmarks, sighting.patch, self._finder.noise
             )
             self._sizes.setdefault(track.id, HeadSize(self._pupil_distance))
-        pose, landmarks = fit_pose(self._stabilizers[track.id].steady, camera)
+        steady = along_view_axis(self._stabilizers[track.id].steady, camera)
+        pose, landmarks = fit_pose(steady, camera)
         scale = self._sizes[track.id].update(landmarks, pose, camera)
         return Face(track.id, landmarks, pose, sighting.confidence, scale)
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from arfx import canonical
 from arfx.geometry import Camera, Floats
+from arfx.tracking.region import mapped
 
 # Only the upper face, which is bone. MediaPipe also weighs the jaw and cheeks, and with those a
 # wide mouth changes the fitted size by 2.5%, where these change it by 0.9%.
@@ -14,6 +15,7 @@ _GROUPS = {
     (127, 356, 234, 454, 162, 389, 143, 372, 116, 345): 1.0,  # temples and cheekbones
     (4, 5, 10, 109, 338, 67, 297, 54, 284): 0.5,  # tip of the nose, and hairline
 }
+_BRIDGE = 168
 _POINTS = np.concatenate(list(_GROUPS))
 _WEIGHTS = np.concatenate([np.full(len(points), weight) for points, weight in _GROUPS.items()])
 _WEIGHTS /= _WEIGHTS.sum()
@@ -26,6 +28,18 @@ _SPREAD = float(np.vdot(_MODEL, _WEIGHTED_MODEL))
 def to_camera_space(landmarks: Floats, pose: Floats, camera: Camera) -> Floats:
     """A Face's landmarks in metres."""
     return camera.unproject(landmarks[:, :2], -pose[2, 3] * (1 + landmarks[:, 2] / camera.focal))
+
+
+def along_view_axis(measured: Floats, camera: Camera) -> Floats:
+    """A network's landmarks with their depth along the camera's axis, as `fit_pose` wants it.
+
+    The network sees only a crop, so its depth runs along the line of sight to the face.
+    """
+    x, y, _ = measured[_BRIDGE].tolist()
+    across, down, focal = x - camera.width / 2, y - camera.height / 2, camera.focal
+    slope = focal / (across**2 + down**2 + focal**2)
+    depth = [-slope * across, -slope * down, 1, slope * (across * x + down * y)]
+    return mapped(measured, np.array([[1, 0, 0, 0], [0, 1, 0, 0], depth]))
 
 
 def fit_pose(landmarks: Floats, camera: Camera) -> tuple[Floats, Floats]:
@@ -47,6 +61,5 @@ def fit_pose(landmarks: Floats, camera: Camera) -> tuple[Floats, Floats]:
     pose[:3, :3] = rotation = u @ vt
     pose[:3, 3] = _WEIGHTS @ seen * distance - rotation @ _CENTRE
     ratio = distance / -float(pose[2, 3]) * focal / depth
-    placed = landmarks.copy()
-    placed[:, 2] = landmarks[:, 2] * ratio + focal * (ratio - 1)
-    return pose, placed
+    depths = [0, 0, ratio, focal * (ratio - 1)]
+    return pose, mapped(landmarks, np.array([[1, 0, 0, 0], [0, 1, 0, 0], depths]))

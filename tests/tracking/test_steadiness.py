@@ -96,3 +96,18 @@ def test_a_given_pupil_distance_sets_the_size(portrait, millimetres):
     face = scene.faces[0]
     points = to_camera_space(face.landmarks, face.pose, scene.camera) * face.scale
     assert np.linalg.norm(points[468] - points[473]) == pytest.approx(millimetres / 1000, rel=0.01)
+
+
+def test_fading_light_moves_nothing(stage):
+    picture = stage.film(PLACE, noise=2)
+    fading = (cv2.convertScaleAbs(picture, alpha=1 - max(n - 10, 0) / 300) for n in range(100))
+    points = landmarks(Tracker(1), fading)
+    assert percent(points[-1] - points[10], points[10]) < 0.6
+
+
+@pytest.mark.parametrize("place", [(110, 240), (530, 240), (320, 110)])
+def test_a_face_that_looks_at_the_lens_does_so_anywhere_in_the_picture(stage, place):
+    tracker = Tracker(1)
+    poses = [tracker.track(stage.film(at)).faces[0].pose for at in (place, (320, 240))]
+    aside, central = (pose[:3, :3].T @ pose[:3, 3] / np.linalg.norm(pose[:3, 3]) for pose in poses)
+    assert math.degrees(np.linalg.norm(aside - central)) < 4
