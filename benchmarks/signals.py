@@ -13,9 +13,9 @@ from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.scene import Face, Scene
 from arfx.signals import names
-from arfx.signals.calibration import turn
 from arfx.signals.network import bundled_network
 from arfx.signals.reader import SignalReader
+from arfx.signals.reading import turn
 from arfx.tracking.faces import FaceTracker
 from arfx.tracking.tracker import Tracker
 from benchmarks.common import DATA, print_table, read_rgb, rgb_frames, run_peer, timed, verdict

@@ -9,8 +9,9 @@ from arfx.geometry import Floats
 from arfx.scene import Face
 from arfx.signals import channels
 from arfx.signals.channels import BLINKS, SMILES, SPAN, UPPER_FACE
-from arfx.signals.network import LEVEL_NAMES, LEVELS, LIP_GAP, bundled_network
+from arfx.signals.network import LEVEL_NAMES, LIP_GAP
 from arfx.signals.profile import Profile, Range
+from arfx.signals.reading import Reading, read_face
 
 DEFAULTS_WORTH = 0.4  # seconds of the person's own resting face
 FACING = math.radians(25)  # further turned than this, a face teaches nothing
@@ -47,13 +48,6 @@ class Ranges(NamedTuple):
         return values
 
 
-def turn(face: Face) -> float:
-    """How far the head is turned from the camera, in radians; positive to the person's left."""
-    (ax, _, _, x), (ay, _, _, y), (az, _, _, z), _ = face.pose.tolist()
-    along = (ax * x + ay * y + az * z) / (math.hypot(x, y, z) or 1)
-    return math.asin(max(-1, min(along, 1)))
-
-
 class Calibrator:
     """Takes any number of one person's faces, in constant memory.
 
@@ -70,9 +64,10 @@ class Calibrator:
         self._peak = np.zeros_like(self._rest)
 
     def add(self, face: Face, seconds: float = 1 / 30) -> None:
-        self.learn(bundled_network()(face.landmarks)[LEVELS], turn(face), seconds)
+        self.learn(read_face(face), seconds)
 
-    def learn(self, levels: Floats, turned: float, seconds: float) -> None:
+    def learn(self, reading: Reading, seconds: float) -> None:
+        _, levels, turned = reading
         if abs(turned) > FACING or math.isnan(levels[0]):
             return
         np.maximum(self._peak, levels, out=self._peak)

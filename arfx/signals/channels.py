@@ -41,7 +41,7 @@ _CHANNELS = {
     "mouthPucker": _length(-WIDEST_MOUTH, rest=4.6, limit=4.2, slack=0.22, span=0.9),
     "eyeSquint": _Channel(rest=0.5, limit=0.6, slack=0.08, span=0.35),
     "cheekSquint": _Channel(rest=0.25, limit=0.25, slack=0.08, span=0.5),
-    "jawOpen": _Channel(rest=0.04, limit=0.12, slack=0.01, span=0.55),
+    "jawOpen": _Channel(rest=0.04, limit=0.12, slack=0.01, span=0.72),
     "jaw": _Channel(rest=0.2, limit=0.3, slack=0.15, span=0.55),  # to the left and right
     # Its limit is its default, so a smile never reads less for being held.
     "mouthSmile": _Channel(rest=0.12, limit=0.12, slack=0.06, span=0.6),

@@ -1,22 +1,18 @@
 """From the network's outputs to one person's calibrated values, frame after frame."""
 
-import math
 from dataclasses import replace
 
 from arfx.geometry import Floats
 from arfx.scene import Face, Gaze, Signals
-from arfx.signals.calibration import Calibrator, Ranges, turn
+from arfx.signals.calibration import Calibrator, Ranges
 from arfx.signals.channels import BLINKS, LOOKS, SMILES, run
 from arfx.signals.names import BLENDSHAPES, INDEX
-from arfx.signals.network import LEVELS, LIP_GAP, SCORES, bundled_network
+from arfx.signals.network import LIP_GAP
+from arfx.signals.reading import read_face
 
 LEARNING_INTERVAL = 0.12  # seconds; every frame would cost time and teach no more
 FULL_LOOK = 0.5  # radians, when an eyeLook channel reads 1
 
-# Between these turns the far eye, which the nose begins to hide, comes to copy the near one.
-FAR_EYE_DOUBTFUL, FAR_EYE_HIDDEN = math.radians(18), math.radians(27)
-
-_LIDS = [run(name).start for name in ("eyeBlink", "eyeSquint", "eyeWide")]
 _BROWS = run("browDown", "browOuterUp")
 _UPPER_LIP, _LOWER_LIP = run("mouthUpperUp"), run("mouthLowerDown")
 _JAW, _CLOSE = INDEX["jawOpen"], INDEX["mouthClose"]
@@ -31,15 +27,14 @@ class Expression:
 
     def read(self, face: Face, elapsed: float, fixed: Ranges | None) -> Face:
         """Without `fixed` ranges, it uses and improves its own."""
-        outputs, turned = bundled_network()(face.landmarks), turn(face)
-        values = (fixed or self._learnt).apply(outputs[LEVELS])
-        _lean_on_near_eye(values, turned)
+        reading = read_face(face)
+        values = (fixed or self._learnt).apply(reading.levels)
         self._wait_out_blink(values)
         self._since_learning += elapsed
         if not fixed and self._since_learning >= LEARNING_INTERVAL:
-            self._calibrator.learn(outputs[LEVELS], turned, LEARNING_INTERVAL)
+            self._calibrator.learn(reading, LEARNING_INTERVAL)
             self._learnt, self._since_learning = self._calibrator.ranges(), 0.0
-        return _filled(face, outputs[SCORES].tolist(), values.tolist())
+        return _filled(face, reading.scores.tolist(), values.tolist())
 
     def _wait_out_blink(self, values: Floats) -> None:
         """A blink drags the tracked brows and irises about, so they hold until the eyes open."""
@@ -48,14 +43,6 @@ class Expression:
             for part in _BROWS, LOOKS:
                 values[part] += (self._before[part] - values[part]) * min(1.5 * shut, 1)
         self._before = values
-
-
-def _lean_on_near_eye(values: Floats, turned: float) -> None:
-    share = min((abs(turned) - FAR_EYE_DOUBTFUL) / (FAR_EYE_HIDDEN - FAR_EYE_DOUBTFUL), 1)
-    if share > 0:
-        for left in _LIDS:
-            far, near = (left, left + 1) if turned > 0 else (left + 1, left)
-            values[far] += share * (values[near] - values[far])
 
 
 def _part_lips(values: list[float], smile: float) -> None:

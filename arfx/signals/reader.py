@@ -16,7 +16,7 @@ Calibration = Profile | Path | str | Mapping[int, Profile]
 
 USUAL_FRAME = 1 / 30  # seconds; stands in when timestamps repeat or run backwards
 LOST_AFTER = 0.25  # seconds
-FORGOTTEN_AFTER = 10.0  # seconds; longer than the tracker keeps an id
+FORGOTTEN_AFTER = 30.0  # seconds; as long as the tracker keeps an id
 CLEARLY_NEARER = 0.8  # of the distance of the face that has the profile
 
 

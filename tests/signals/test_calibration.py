@@ -9,6 +9,7 @@ from arfx.signals import session
 from arfx.signals.calibration import Calibrator, Ranges
 from arfx.signals.network import LEVEL_NAMES
 from arfx.signals.profile import Profile, Range
+from arfx.signals.reading import Reading
 
 SHUT = (0.05, 0.05)
 NO_SMILES = Profile(channels={f"mouthSmile{side}": Range(0.95, 1) for side in ("Left", "Right")})
@@ -64,7 +65,7 @@ def test_whatever_is_seen_gives_a_profile_that_loads(tmp_path):
     for number in range(30):
         calibrator = Calibrator(relaxed=number % 2 == 0)
         for levels in rng.random((40, len(LEVEL_NAMES))) ** rng.uniform(0.2, 8):
-            calibrator.learn(levels, rng.normal(0, 0.2), rng.exponential(2))
+            calibrator.learn(Reading(levels, levels, rng.normal(0, 0.2)), rng.exponential(2))
         calibrator.result().save(tmp_path / "me.json", overwrite=True)
         loaded = Ranges.of(Profile.load(tmp_path / "me.json"))
         assert np.allclose(loaded, calibrator.ranges(), atol=1e-4)

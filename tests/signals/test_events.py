@@ -79,3 +79,10 @@ def test_repeated_and_backward_times_still_give_events(pose_face):
     scenes = [reader.read(Scene(9, 9, t, (face,), events=(earlier,))) for t in (5, 5, 2, -1, -1)]
     assert [scene.events[0] for scene in scenes] == [earlier] * 5
     assert [e.name for scene in scenes for e in scene.events[1:]] == ["face_found", "smile"]
+
+
+@pytest.mark.parametrize(("lids", "yaw"), [((0.3, 0.5), 0), ((0.29, 0.63), -18)])
+def test_unevenly_tracked_lids_are_no_wink(film, pose_face, lids, yaw):
+    _, left, right, _ = film.show(pose_face(lids, yaw=yaw), seconds=0.5).signals
+    assert abs(left - right) < 0.2
+    assert "wink" not in film.take_events()

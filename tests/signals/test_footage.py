@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -61,6 +62,20 @@ def test_a_three_frame_blink_survives(webcam):
     assert min(openness[12:15]) <= 0.1
     assert min(openness[:12] + openness[-2:]) > 0.9
     assert events(scenes) == [("face_found", None), ("blink", None)]
+
+
+def test_a_sudden_blink_is_not_taken_for_a_passing_hand(data):
+    awake, shut = list(rgb_frames("smile_then_cut_to_no_face.mov", 28))[19::8]
+    before, after = (track([frame])[0].faces[0].landmarks[:, :2] for frame in (awake, shut))
+    corners = [33, 133, 263, 362, 4, 168]
+    onto = cv2.estimateAffinePartial2D(after[corners], before[corners])[0]
+    aligned = cv2.warpAffine(shut.to_rgb(), onto, (shut.width, shut.height))
+    eyes, apart = np.zeros(aligned.shape, np.uint8), np.linalg.norm(before[468] - before[473])
+    for pupil in before[[468, 473]].tolist():
+        cv2.ellipse(eyes, (pupil, (0.72 * apart, 0.44 * apart), 0), (1, 1, 1), -1)
+    pictures = [awake.to_rgb()] * 8 + [np.where(eyes, aligned, awake.to_rgb())]
+    scenes = track(Frame.of(rgb, n / 30) for n, rgb in enumerate(pictures))
+    assert max(scenes[-1].faces[0].signals[1:3]) <= 0.1
 
 
 @pytest.mark.parametrize(("step", "side"), [(1, "left"), (-1, "right")])
