@@ -18,7 +18,6 @@ from arfx.plugin.slot import Slot
 from arfx.render.canvas import Canvas
 from arfx.render.painting import Matte, Painting
 from arfx.scene import Scene
-from arfx.tracking.serial import serial_opencv
 from arfx.tracking.tracker import Tracker
 
 COVER = (38, 40, 46)  # shown in place of a picture that an effect should hide and cannot
@@ -74,8 +73,7 @@ class Pipeline:
             raise ArfxError("this pipeline is closed")
         self.timings = dict.fromkeys((slot.name for slot in self.effects), 0.0)
         steps = sorted(((slot, part) for slot in self.effects for part in slot.parts), key=_order)
-        # OpenCV's workers would spin on the cores that software OpenGL needs.
-        with self._canvas.current(), serial_opencv():
+        with self._canvas.current():
             painting = (Matte if self._overlay_only else Painting)(self._canvas, frame)
             for slot, part in steps:
                 started = perf_counter()

@@ -24,7 +24,6 @@ from arfx.pipeline import COVER
 from arfx.scene import Scene
 from arfx.signals.profile import Profile
 from arfx.tracking.lead import Leader
-from arfx.tracking.serial import serial_opencv
 from arfx.tracking.tracker import Tracker
 
 _TICK = 0.1  # seconds between turns of the loop while no frame comes
@@ -85,7 +84,6 @@ class Session:
         self.following.change(lambda tracker: setattr(tracker, "calibration", profile))
         self.calibration = path
 
-    @serial_opencv()  # its spinning workers would take the core that OpenGL needs
     def run(self, duration: float | None = None) -> None:
         """Until `stop` is set, the time is up, or a file ends."""
         ends = time.monotonic() + (math.inf if duration is None else duration)

@@ -10,10 +10,9 @@ import numpy as np
 from arfx.errors import ArfxError
 from arfx.geometry import Box, Floats, Pixels, transform
 from arfx.media.color import SRGB, ColorSpec, to_linear
+from arfx.media.tuning import tune_process
 
-# glibc keeps freed blocks for reuse up to the size of the largest it has seen. Until then every
-# picture-sized array is mapped afresh, and its page faults cost more than the work done on it.
-np.empty(30 << 20, np.uint8)
+tune_process()  # here, since all work on pictures begins with a Frame
 
 
 @dataclass(frozen=True, eq=False)

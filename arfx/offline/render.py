@@ -20,10 +20,8 @@ from arfx.offline.threads import behind
 from arfx.pipeline import Pipeline
 from arfx.plugin.look import EffectLike, gather
 from arfx.plugin.spec import EffectSpec
-from arfx.tracking.serial import serial_opencv
 
 
-@serial_opencv()  # for the whole run: switching it while another thread uses OpenCV crashes
 def render_file(
     source: StrPath,
     output: StrPath,

@@ -20,14 +20,12 @@ from arfx.offline.spool import Spool
 from arfx.offline.table import write_table
 from arfx.offline.track_file import write_tracks
 from arfx.scene import Scene
-from arfx.tracking.serial import serial_opencv
 
 _KINDS = {".jsonl": "tracks", ".csv": "table", ".glb": "animation"}
 # What the built-in effects draw with. It is small beside the landmarks.
 _ALWAYS_HELD = frozenset({"light", "occlusion"})
 
 
-@serial_opencv()  # for the whole run: switching it while another thread uses OpenCV crashes
 def track_file(
     source: StrPath,
     *outputs: StrPath,

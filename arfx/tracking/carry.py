@@ -13,7 +13,6 @@ from arfx.tracking.flow import PATCH_SIDE, STILL, TRIANGLE, Motion, Patch, head_
 from arfx.tracking.parts import SHARES
 from arfx.tracking.pose import fit_pose
 from arfx.tracking.region import Region, sample_gray, warp
-from arfx.tracking.serial import serial_opencv
 from arfx.tracking.sighting import face_region
 
 _LOST_FLOW = 1.0  # patch pixels of scatter
@@ -49,7 +48,6 @@ class Carrier:
             for face in scene.faces
         }
 
-    @serial_opencv()
     def carry(self, frame: Frame) -> Scene:
         """The last result as it lies on this frame. Its events and cut are given only once."""
         scene = self._scene
