@@ -58,13 +58,13 @@ def head_glb() -> bytes:
 
 
 def starter_prop_glb() -> bytes:
-    cone = trimesh.creation.revolve([(0.046, 0), (0.024, 0.05), (0.002, 0.1)], sections=40)
-    ball = trimesh.creation.icosphere(2, 0.012)
-    brim = trimesh.creation.torus(0.046, 0.006, 40, 10)
+    cone = trimesh.creation.revolve([(0.036, 0), (0.019, 0.04), (0.002, 0.08)], sections=32)
+    ball = trimesh.creation.icosphere(2, 0.01)
+    brim = trimesh.creation.torus(0.036, 0.005, 24, 8)
     upright = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])  # trimesh builds about z
     parts = tuple(
         _primitive(shape.vertices @ upright + (0, height, 0), shape.faces, material)
-        for shape, height, material in ((cone, 0, 0), (ball, 0.102, 1), (brim, 0, 1))
+        for shape, height, material in ((cone, 0, 0), (ball, 0.082, 1), (brim, 0, 1))
     )
     materials = Material("paper", roughness=0.5), Material("trim", (1, 0.85, 0.45, 1))
     return encode_glb(Model((Node("hat", mesh=0),), (Mesh("hat", parts),), materials))
