@@ -1,6 +1,6 @@
 """`arfx render` beside a plain ffmpeg transcode: time, memory and untouched pixels.
 
-Whole processes are timed, start-up included. It needs ffmpeg, and ten minutes on two cores.
+Whole processes are timed, start-up included. It needs ffmpeg, and five minutes on two cores.
 """
 
 import argparse
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -45,10 +46,10 @@ def measure(*command: object) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, megabytes)
 
 
-def render(clip: Path, *options: str) -> Cost:
+def render(clip: Path, *options: str, look: Sequence[str] = LOOK) -> Cost:
     output = clip.with_name("rendered.mp4")
     return measure(
-        sys.executable, "-m", "arfx", "render", clip, output, *LOOK, "-q", "--overwrite", *options
+        sys.executable, "-m", "arfx", "render", clip, output, *look, "-q", "--overwrite", *options
     )
 
 
@@ -98,19 +99,19 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="the length of each clip")
     seconds = parser.parse_args().seconds
     with TemporaryDirectory() as scratch:
-        folder, costs, rows = Path(scratch), {}, []
+        folder, rows = Path(scratch), []
         for name, limit in ((FACE, 2.5), (NO_FACE, 1.25)):
             for height in (720, 1080):
                 clip = footage(folder, name, height, seconds)
                 plain, ours = transcode(clip), render(clip)
-                costs[name, height], ratio = ours, ours.wall / plain.wall
+                ratio = ours.wall / plain.wall
                 label = f"{height}p, {'close-up' if name == FACE else 'no face'}"
                 figures = plain.wall, ours.wall, ratio, ours.cpu / plain.cpu
                 rows.append([label, *figures, f"{limit}x", verdict(ratio <= limit)])
         header = "Clip", "ffmpeg, s", "arfx, s", "Ratio", "CPU ratio", "Target", ""
         print_table(f"makeup and glasses, {seconds:g} s, x264 veryfast", header, rows)
 
-        short, long = costs[FACE, 720], render(footage(folder, FACE, 720, 10 * seconds))
+        short, long = (render(footage(folder, FACE, 720, n * seconds / 5)) for n in (1, 10))
         large = render(footage(folder, FACE, 2160, min(seconds, 6)))
         near, away = changed_pixels(footage(folder, FACE, 720, 1))
     slower, grown = long.wall / short.wall, long.megabytes / short.megabytes
