@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 _QUERY_CAPABILITIES, _SUBSCRIBE_EVENT, _DEQUEUE_EVENT = 0x80685600, 0x4020565A, 0x80885659
 _CAPABILITIES = struct.Struct("16s32s32sIII12x")
 _CAPTURE, _OUTPUT = 0x1, 0x2
+_STREAM_ON, _OUTPUT_BUFFERS = 0x40045612, 2
 _CLIENT_USAGE, _SEND_INITIAL, _EVENT_SIZE = 0x10E00001, 1, 136
 _OPENED, _CLOSED = 0x20, 0x08 | 0x10
 _NOTICE = struct.Struct("iIII")
@@ -74,7 +75,19 @@ def watch_readers(path: Path) -> Readers:
     try:
         return StreamEvents(path)
     except OSError:  # v4l2loopback has the event from 0.13 on
-        return OpenCount(path)
+        return OpenCount(path, open_as_writer(path))
+
+
+def open_as_writer(path: Path) -> int:
+    """A descriptor whose closing, even by a crash, tells v4l2loopback 0.12 that the writer left.
+
+    That version notices only writers that have started a stream. After one that just calls
+    write(), as pyvirtualcam does, it refuses every other until the module is loaded again.
+    """
+    descriptor = _open(path)
+    with suppress(OSError):  # the driver marks the descriptor before anything can fail
+        _control(descriptor, _STREAM_ON, struct.pack("i", _OUTPUT_BUFFERS))
+    return descriptor
 
 
 class StreamEvents:
@@ -102,9 +115,10 @@ class StreamEvents:
 
 
 class OpenCount:
-    """Counts the opens and closes of a file from now on, by anyone."""
+    """Counts anyone's opens and closes of a file from now on. It takes over `writer`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, writer: int) -> None:
+        self._writer = writer
         assert sys.platform == "linux"
         libc = ctypes.CDLL(None, use_errno=True)
         self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -134,4 +148,5 @@ class OpenCount:
         return self._count > 0
 
     def close(self) -> None:
+        os.close(self._writer)
         os.close(self._descriptor)

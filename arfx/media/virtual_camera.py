@@ -1,5 +1,6 @@
 """The camera that Zoom, Meet and Teams see, through pyvirtualcam."""
 
+import os
 import platform
 import sys
 from importlib import import_module
@@ -84,6 +85,9 @@ def library() -> ModuleType:
 
 
 def free_loopback() -> v4l2.Node:
+    for node in v4l2.nodes():
+        if node.loopback and not (node.captures or node.outputs):  # another writer left it stuck
+            os.close(v4l2.open_as_writer(node.path))
     nodes = v4l2.nodes()
     loopbacks = [node for node in nodes if node.loopback]
     # Without exclusive_caps a device offers both roles, and a producer may be on it already.

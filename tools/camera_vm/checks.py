@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,9 @@ from PIL import Image
 
 from arfx.geometry import Floats, Pixels
 from arfx.live.card import card
+from arfx.media import v4l2
 from arfx.media.camera import find_camera, list_cameras, read_camera
+from arfx.media.virtual_camera import VirtualCamera, free_loopback, library
 from arfx.resources import ASSETS
 from tools.camera_vm.__main__ import PASSED
 
@@ -125,6 +128,25 @@ def capture() -> None:
     assert taken[0].to_rgb().std() > 40, "frames must outlive the camera"
 
 
+def restart() -> None:
+    """The virtual camera is free again after each run, and after another program's."""
+    for _ in range(2):
+        with closing(VirtualCamera(WIDTH, HEIGHT)) as virtual:
+            virtual.send(card(WIDTH, HEIGHT))
+            assert not virtual.is_read()
+            with reading() as read:
+                with ThreadPoolExecutor(1) as pool:
+                    picture = pool.submit(read)
+                    while not wait([picture], 0.1).done:
+                        virtual.send(card(WIDTH, HEIGHT))
+                assert is_card(picture.result())
+                assert virtual.is_read()
+        assert any(node.outputs and str(node.path) == VIRTUAL for node in v4l2.nodes())
+    with library().Camera(64, 64, 30, device=VIRTUAL) as other:
+        other.send(np.zeros((64, 64, 3), np.uint8))
+    assert str(free_loopback().path) == VIRTUAL
+
+
 def doctor() -> None:
     """It finds the camera and the driver."""
     report = subprocess.check_output([sys.executable, "-m", "arfx", "doctor"], text=True)
@@ -181,7 +203,7 @@ def faults() -> None:
 
 
 if __name__ == "__main__":
-    for check in (capture, doctor, call, faults):
+    for check in (capture, restart, doctor, call, faults):
         if check.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"{check.__name__}: {check.__doc__}", flush=True)
             check()
