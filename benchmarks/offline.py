@@ -36,7 +36,9 @@ class Cost(NamedTuple):
 
 def measure(*command: object) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
     _, status, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - began
     _, errors = process.communicate()
