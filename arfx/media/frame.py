@@ -30,7 +30,8 @@ class Frame:
     @classmethod
     def of(cls, picture: "Frame | Pixels", time: float | None = None) -> "Frame":
         """What the library accepts, a Frame or 8-bit RGB, as a Frame."""
-        if time is not None and not np.isfinite(time):
+        # A Fraction, as PyAV gives, or a NumPy scalar would spread through the trackers' sums.
+        if time is not None and not np.isfinite(time := float(time)):
             raise ArfxError(f"time must be a finite number of seconds, not {time}")
         if isinstance(picture, Frame):
             return picture if time is None else replace(picture, time=time)

@@ -157,6 +157,9 @@ class FaceFinder:
             self._waiting = [(face, False)] if self._promising(face) else []
             while self._waiting:
                 self._examine(frame, *self._waiting.pop(), exact=True)
+        # Credit comes slowly beside a face, so this debt would hide a newcomer for seconds.
+        if self.follower.tracks:
+            self.search.forgive()
 
     def _examine(
         self, frame: Frame, face: Detection, seen_closely: bool, *, exact: bool = False

@@ -90,6 +90,9 @@ class FaceSearch:
     def charge(self, cost: float) -> None:
         self._credit -= cost
 
+    def forgive(self) -> None:
+        self._credit = max(self._credit, 0)
+
     def spend(
         self,
         frame: Frame,

@@ -1,5 +1,6 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
 import cv2
 import numpy as np
@@ -94,7 +95,7 @@ def test_notices_a_small_first_face_within_half_a_second(stage):
 def test_a_limit_keeps_the_most_prominent_face(stage):
     small, large = (120, 150, 80), (430, 250, 170)
     assert stage.error(Tracker(1).track(stage.film(small, large)).faces[0], *large) < 4
-    scenes = play(Tracker(1), [stage.film(small)] * 5 + [stage.film(small, large)] * 45)
+    scenes = play(Tracker(1), [stage.film(small)] * 5 + [stage.film(small, large)] * 10)
     assert {len(scene.faces) for scene in scenes} == {1}
     assert stage.error(scenes[-1].faces[0], *large) < 4
 
@@ -163,7 +164,7 @@ def test_a_change_of_light_is_no_cut(stage):
 
 def test_survives_any_timestamps_and_a_change_of_size(stage):
     tracker = Tracker()
-    for n, time in enumerate([0, 0, 0, -5, -5.1, 3, 2, 1e9, 1e-9, 2e-9]):
+    for n, time in enumerate([0, 0, 0, -5, -5.1, Fraction(7, 2), 2, 1e9, 1e-9, 2e-9]):
         (face,) = tracker.track(stage.film((300 + 2 * n, 240)), time).faces
         assert face.id == 0
         assert stage.error(face, 300 + 2 * n, 240) < 3
