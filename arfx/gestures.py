@@ -79,9 +79,15 @@ def gesture_signals(hand: Hand) -> dict[str, float]:
     parts = {
         OPEN_PALM: [*straight, _ramp(gap, 0.5, 0.8), palm_shown],
         FIST: [*curled, 1 - thumb_clear],
-        THUMBS_UP: [1 - straight[0], *curled[1:], thumb_clear, thumb_upright, thumb_on_top],
+        THUMBS_UP: [
+            _ramp(reach[0], 1.85, 1.45),
+            *curled[1:],
+            thumb_clear,
+            thumb_upright,
+            thumb_on_top,
+        ],
         VICTORY: [*straight[:2], *curled[2:], parted],
-        POINTING: [straight[0], *curled[1:], _ramp(gap, 0.4, 0.7)],
+        POINTING: [_ramp(reach[0], 1.45, 1.85), *curled[1:], _ramp(gap, 0.4, 0.7)],
         # A fist brings the same two tips together against the palm, and a grip brings all five.
         PINCH: [_ramp(gap, 0.45, 0.15), _ramp(reach[0], 1.0, 1.25), others_clear],
     }

@@ -1,6 +1,10 @@
 """When the cheap test's findings are worth a search for hands."""
 
+from typing import Literal
+
 from arfx.tracking.appearance import Verdict
+
+Urgency = Literal["now", "soon"]  # on this frame, or spread over the next few
 
 # A search for hands costs half a frame's budget. Several may come in a row, and then no more than
 # keeps them out of the slowest hundredth of frames.
@@ -22,7 +26,7 @@ class Alarm:
     def insist(self) -> None:
         self._looks = list(_LOOKS)
 
-    def rings(self, verdict: Verdict, elapsed: float) -> bool:
+    def rings(self, verdict: Verdict, elapsed: float) -> Urgency | None:
         self._allowance = min(self._allowance + elapsed / _SECONDS_A_SEARCH, _SEARCHES_IN_A_ROW)
         self._since_search += elapsed
         # Noisy footage stirs all the time.
@@ -30,12 +34,15 @@ class Alarm:
         self._usual_stir += (verdict.stirred - self._usual_stir) * min(elapsed / 2, 1)
         if stir > 2:
             self.insist()
-        due = stir > 1 or any(look <= 0 for look in self._looks)
-        # Expressions drift too, so drift may spend only the top of the allowance.
-        spare = self._allowance > _SEARCHES_IN_A_ROW - 2 and self._since_search > 0.5
-        ringing = (due and self._allowance >= 1) or (spare and verdict.drifted > _LEAST_DRIFTED)
-        if ringing:
-            self._allowance -= 1
+        # Expressions stir a little and drift a lot, so those spend only the allowance's top.
+        spare = self._allowance > _SEARCHES_IN_A_ROW - 4 and self._since_search > 0.3
+        urgency: Urgency | None = None
+        if self._allowance >= 1 and (stir > 1.4 or any(look <= 0 for look in self._looks)):
+            urgency = "now"
+        elif spare and (stir > 0.8 or verdict.drifted > _LEAST_DRIFTED):
+            urgency = "soon"
+        if urgency:
+            self._allowance -= 1 if urgency == "now" else 0.5
             self._since_search = 0.0
-        self._looks = [look - elapsed for look in self._looks if look > 0 or not ringing]
-        return ringing
+        self._looks = [look - elapsed for look in self._looks if look > 0 or urgency != "now"]
+        return urgency

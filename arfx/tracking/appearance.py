@@ -23,6 +23,7 @@ _BRIGHTER, _DARKER, _TINTED = 0.35, 0.7, 0.1
 _STIRRED = 0.045  # the change of brightness from one frame to the next that expressions don't reach
 _LEAST_TEXELS = 24  # about 4 square centimetres
 _LEAST_LIP_CONTRAST = 0.05
+_DRIFT_SECONDS = 0.42
 _MEMORY_SECONDS = 0.3
 _DOUBT_SECONDS = 2.0  # odd colours are learnt slowly, or a slow object would creep in
 _ADOPTION_SECONDS = 60.0  # what stays in front this long is being worn
@@ -52,8 +53,8 @@ class Appearance:
             # It was covered from the start: suppose skin under all that is coloured like the cover.
             alike = _strangeness(self._memory - _middle(self._memory, hidden)) < 1
             self._memory[alike] = _middle(self._memory, _zones().upper)
-        self._history: deque[tuple[Floats, Pixels]] = deque(maxlen=12)  # brightness, and where seen
-        self._since_last = 0.0
+        self._history: deque[tuple[Floats, Pixels, float]] = deque()  # brightness, seen, when
+        self._clock = 0.0
 
     def resembles(self, chart: Chart) -> bool:
         """Whether this is the same face in the same light, going by its upper half."""
@@ -71,7 +72,7 @@ class Appearance:
             shift = _middle(now - self._memory, clear)
             self._memory = cv2.add(self._memory, np.append(shift, 0.0))
         strange = _strangeness(_unexplained(now, self._memory))
-        sure = self._find_things(now, strange * judged, clear, chart.facing.clip(0, 1))
+        sure = self._find_things(now, strange * judged, clear, chart.facing)
         sure |= _hidden_lips(now, visible)
         cover = self._matte(now, sure) if sure.any() else None
 
@@ -88,11 +89,12 @@ class Appearance:
         return Verdict(*self._motion(now[..., 0].copy(), seen, elapsed), cover)
 
     def _motion(self, brightness: Floats, seen: Pixels, elapsed: float) -> tuple[float, int]:
-        # Changes are weighed over a thirtieth of a second, whatever the frame rate.
-        self._since_last += elapsed
-        if self._since_last < 0.025:
+        # Changes are weighed over a thirtieth of a second at least, however high the frame rate.
+        self._clock += elapsed
+        if self._history and self._clock - self._history[-1][2] < 0.025:
             return 0.0, 0
-        self._since_last = 0.0
+        while len(self._history) > 1 and self._clock - self._history[0][2] > _DRIFT_SECONDS:
+            self._history.popleft()
 
         def changed(age: int, least: float) -> Pixels:
             before, both = self._history[age][0], self._history[age][1] & seen
@@ -103,13 +105,15 @@ class Appearance:
 
         stirred = drifted = 0
         if self._history:
-            stirred = _zones().calm[changed(-1, _STIRRED)].sum()
+            # Over a longer time, expressions change more too.
+            frames = min(max(30 * (self._clock - self._history[-1][2]), 1), 3)
+            stirred = _zones().calm[changed(-1, _STIRRED * math.sqrt(frames))].sum() / frames
             drifted = int(np.count_nonzero(changed(0, 2 * _STIRRED) & _zones().lower))
-        self._history.append((brightness, seen))
+        self._history.append((brightness, seen, self._clock))
         return stirred, drifted
 
-    def _find_things(self, now: Floats, strange: Floats, clear: Pixels, area: Floats) -> Pixels:
-        """The texels that are under something for sure. `area` is each one's share of the view."""
+    def _find_things(self, now: Floats, strange: Floats, clear: Pixels, facing: Floats) -> Pixels:
+        """The texels that are under something for sure."""
         sure, zones = np.zeros_like(clear), _zones()
         # What was foreign stays so on less evidence, which steadies the edge.
         odd: Pixels = strange > np.where(self._foreign, np.float32(0.4), np.float32(1))
@@ -120,12 +124,17 @@ class Appearance:
         # Spectacle frames, teeth, lashes and wrinkles are thin.
         odd = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
         count, labels = cv2.connectedComponents(_grown(odd).view(np.uint8))
+        area = facing.clip(0, 1)
+        # The mesh's chin can fall short of a wide open mouth, and fold up into it.
+        folded = np.count_nonzero(facing[zones.jaw] < -0.5) > 2
         for label in range(1, count):
             blob = (labels == label) & odd
             new = not (blob & self._foreign).any()
+            gaping = folded and (now - self._memory)[blob, 1].mean() > 0  # a mouth is red
+            lively = zones.lively | zones.jaw if gaping else zones.lively
             # Glare in spectacles and a wide open mouth keep to their own parts of the face,
             # and at the rim a turn brings hair, the room and back light.
-            size = min(area[blob & ~zones.lively].sum(), 2 * area[blob & zones.core].sum())
+            size = min(area[blob & ~lively].sum(), 2 * area[blob & zones.core].sum())
             # Things come from outside, so one that touches no edge must be large.
             inland = not (_grown(blob) & (zones.rim | ~self._known)).any()
             if size < _LEAST_TEXELS * ((2 if inland else 1) if new else 0.3):
@@ -174,6 +183,7 @@ class _Zones(NamedTuple):
     upper: Pixels
     lower: Pixels  # the face below the eyes, without the mouth's opening
     lively: Pixels  # where a face changes colour by itself
+    jaw: Pixels  # from the lower lip to the chin
     calm: Floats  # how much an abrupt change counts
 
 
@@ -183,6 +193,7 @@ def _zones() -> _Zones:
     opening = region(canonical.UPPER_LIP_INNER + canonical.LOWER_LIP_INNER, 1)
     eyes = [canonical.LOWER_LID[side] + canonical.BROW_BOTTOM[side] for side in ("left", "right")]
     lenses = region(eyes[0], 2) | region(eyes[1], 2)
+    jaw = region([*canonical.LOWER_LIP_OUTER[1:-1], 171, 396], 1) & ~opening
     below = np.indices((SIZE, SIZE))[0] > 0.53 * SIZE
     calm = np.where(below, 1, 0.4 * (face & ~lenses)) * ~opening
     return _Zones(
@@ -192,6 +203,7 @@ def _zones() -> _Zones:
         face & ~below,
         below & ~opening & face,
         lenses | opening,
+        jaw,
         calm,
     )
 

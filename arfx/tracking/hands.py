@@ -107,8 +107,8 @@ class HandTracker:
         if not self._follower.full or self.in_doubt:
             self._admit(frame, self._detector.find(frame, view), on_face=on_face)
 
-    def patrol(self, frame: Frame, view: Callable[[], Region]) -> None:
-        """Do one frame's share of an endless search. Each round looks where `view` says."""
+    def patrol(self, frame: Frame, next_view: Callable[[], Region | None]) -> None:
+        """Do one frame's share of a slow search. Each round looks where `next_view` says, if at all."""
         if self._found is not None:
             # Many a face or lamp looks like a palm on every round. It is ruled out only so often.
             tried = list(chain(*self._tried))
@@ -118,8 +118,8 @@ class HandTracker:
             self._round = self._found = None
         elif self._round is not None:
             self._found = next(self._round)
-        elif not self._follower.full or self.in_doubt:
-            self._round = self._detector.steps(frame, view())
+        elif (not self._follower.full or self.in_doubt) and (view := next_view()):
+            self._round = self._detector.steps(frame, view)
             next(self._round)
 
     def _admit(self, frame: Frame, palms: list[Detection], *, on_face: bool = False) -> None:

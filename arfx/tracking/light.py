@@ -31,8 +31,6 @@ _USUAL_SHADING: Floats = np.array([*Light().direction, 0.5])
 
 
 class LightMeter:
-    """Call `read` on every frame. It needs a chart only when `wants_chart` says so."""
-
     def __init__(self) -> None:
         self._waited, self._turn = math.inf, 0
         self._shading = _USUAL_SHADING
@@ -41,18 +39,17 @@ class LightMeter:
         self._footage = 0.0, 0.0
         self._smoothed: Floats | None = None  # the readings, then each stage of smoothing
 
-    @property
-    def wants_chart(self) -> bool:
-        return self._waited >= _MEASURE_SECONDS and self._turn == 0
-
-    def read(self, frame: Frame, face: Face, chart: Chart | None, elapsed: float) -> Light:
+    def read(
+        self, frame: Frame, face: Face, elapsed: float, chart: Chart | None, *, busy: bool
+    ) -> Light:
+        """`chart` is a recent one, if there is one. On a `busy` frame, measuring is put off."""
         if self._smoothed is None:
             for turn in range(_TURNS):
                 self._measure(turn, frame, face, chart)
             self._smoothed = np.tile(self._readings(), (3, 1))
             self._waited = 0.0
         # One measurement at a time, so that no frame takes long.
-        elif self._waited >= _MEASURE_SECONDS:
+        elif self._waited >= _MEASURE_SECONDS * (4 if busy else 1):
             # A hand is neither the white of an eye nor shading.
             if face.occlusion is None or self._turn == 1:
                 self._measure(self._turn, frame, face, chart)
@@ -75,8 +72,8 @@ class LightMeter:
         )
 
     def _measure(self, turn: int, frame: Frame, face: Face, chart: Chart | None) -> None:
-        if turn == 0 and chart:
-            self._shading = _shading(chart, face.pose)
+        if turn == 0:
+            self._shading = _shading(chart or Chart.of(frame, face.landmarks), face.pose)
         elif turn == 1:
             first = self._smoothed is None
             eyes = None if face.occlusion else _eye_white(frame, face.landmarks)

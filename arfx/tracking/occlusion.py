@@ -10,53 +10,80 @@ from arfx.geometry import Floats, Pixels, transform
 from arfx.gestures import palm_length
 from arfx.media.frame import Frame
 from arfx.scene import Face, Mask
-from arfx.tracking.alarm import Alarm
-from arfx.tracking.appearance import Appearance
+from arfx.tracking.alarm import Alarm, Urgency
+from arfx.tracking.appearance import Appearance, Verdict
 from arfx.tracking.chart import SIZE, Chart, pixels_per_metre
 from arfx.tracking.region import Region, crop
 from arfx.tracking.silhouette import flesh_out, trace
+from arfx.tracking.tripwire import Tripwire
 
 _SIDE = 256
 _REACH = 1.8  # the mask's width over the face's, so that it takes in glasses and ears
 _PALM_METRES = 0.09
 # A hand drawn this much smaller than the face is behind it.
 _BEHIND = 0.6
+_CALM_SECONDS = 0.06
+_NOTHING = Verdict(0, 0, None)
 _NO_HANDS = np.zeros((SIZE, SIZE), bool)
 
 
 class Occlusion:
     """Each frame, call `watch`, look for hands if it says so, then call `mask`."""
 
-    def __init__(self, chart: Chart) -> None:
-        self.appearance = Appearance(chart)
-        self._alarm = Alarm()
+    def __init__(self, frame: Frame, face: Face) -> None:
+        self.chart = Chart.of(frame, face.landmarks)  # the latest
+        self.appearance = Appearance(self.chart)
+        self.rested = False  # it did next to nothing on this frame
+        self._tripwire, self._alarm = Tripwire(), Alarm()
+        self._unjudged = False
+        self._waited = 0.0
         self._foreign: Floats | None = None
         self._touching = 0  # how many hands were in view when one was last on the face
         self._last_traced: tuple[Floats, Pixels] | None = None
 
-    def watch(self, face: Face, chart: Chart, hands: Sequence[Floats], elapsed: float) -> bool:
-        """Run the cheap test. True if there is cause to search for a hand."""
+    def watch(
+        self, frame: Frame, face: Face, hands: Sequence[Floats], elapsed: float
+    ) -> Urgency | None:
+        """Run the cheap test. Says when to search for a hand, if there is cause.
+
+        While all is calm it takes three frames: one to chart the face, one to judge, one to rest.
+        """
+        in_front = _in_front(face, hands)
+        urgent = self._tripwire.tripped(frame, face.landmarks)
+        urgent |= bool(in_front or self._touching) or self._foreign is not None
+        self._waited += elapsed
+        judging = urgent or self._unjudged
+        charting = urgent or (not self._unjudged and self._waited > _CALM_SECONDS)
+        self._unjudged, self.rested = charting and not judging, not (charting or judging)
+        if charting:
+            self.chart = Chart.of(frame, face.landmarks)
+            self._tripwire.set()
+        verdict = self._judge(face, len(hands), in_front) if judging else _NOTHING
+        return self._alarm.rings(verdict, elapsed)
+
+    def _judge(self, face: Face, hand_count: int, in_front: Sequence[Floats]) -> Verdict:
         covered = _NO_HANDS
-        if in_front := _in_front(face, hands):
+        if in_front:
             to_frame = _region(face).to_frame(_SIDE // 2)
-            where = cv2.transform(chart.places, cv2.invertAffineTransform(to_frame))
+            where = cv2.transform(self.chart.places, cv2.invertAffineTransform(to_frame))
             # Twice as wide, for the shadows that hands cast.
             wide = flesh_out(_SIDE // 2, to_frame, in_front, 2)
             covered = cv2.remap(wide, where, None, cv2.INTER_NEAREST) > 0
-        verdict = self.appearance.compare(chart, elapsed, covered)
-        if len(hands) < self._touching or (verdict.foreign is not None and self._foreign is None):
+        verdict = self.appearance.compare(self.chart, self._waited, covered)
+        if hand_count < self._touching or (verdict.foreign is not None and self._foreign is None):
             self._alarm.insist()
-        self._foreign, self._touching = verdict.foreign, len(hands) * bool(covered.any())
-        return self._alarm.rings(verdict, elapsed)
+        self._foreign, self._touching = verdict.foreign, hand_count * bool(covered.any())
+        self._waited = 0.0
+        return verdict
 
-    def mask(self, frame: Frame, face: Face, chart: Chart, hands: Sequence[Floats]) -> Mask | None:
+    def mask(self, frame: Frame, face: Face, hands: Sequence[Floats]) -> Mask | None:
         layers = []
         if in_front := _in_front(face, hands):
             layers.append(self._trace(frame, _region(face), in_front))
         else:
             self._last_traced = None
         if self._foreign is not None:
-            layers.append(_draw_things(_region(face), chart, self._foreign))
+            layers.append(_draw_things(_region(face), self.chart, self._foreign))
         if not layers or not (values := cv2.max(layers[0], layers[-1])).any():
             return None
         # The soft edge lies outside the outline, not across it.

@@ -43,7 +43,9 @@ def trace(rgb: Pixels, to_frame: Floats, hands: Sequence[Floats]) -> Pixels:
     basins = (elsewhere | sure & 2).astype(np.int32)
     cv2.watershed(rgb, basins)
     basins[[0, -1]], basins[:, [0, -1]] = 1, 1  # OpenCV marks the picture's border as an edge
-    found = cv2.dilate((basins != 1) * np.uint8(255), np.ones((3, 3), np.uint8))
+    found = cv2.dilate(
+        (basins != 1) * np.uint8(255), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    )
     # Inside a fist the strongest edges are the creases, so the bulk of a hand is kept as drawn.
     bulk = round(0.7 * max(map(palm_length, hands)) / float(np.hypot(*to_frame[0, :2])))
     kernel = np.ones((min(bulk, side) | 1,) * 2, np.uint8)

@@ -8,7 +8,6 @@ from itertools import cycle
 from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.scene import Face, Scene
-from arfx.tracking.chart import Chart
 from arfx.tracking.hands import HandTracker
 from arfx.tracking.light import LightMeter
 from arfx.tracking.occlusion import Occlusion
@@ -31,6 +30,7 @@ class _Watched:
     occlusion: Occlusion | None = None
     meter: LightMeter = field(default_factory=LightMeter)
     views: Iterator[tuple[float, float]] = field(default_factory=lambda: cycle(_HAND_VIEWS))
+    suspected: bool = False  # it waits for a slow search for hands
     unseen: float = 0.0
 
 
@@ -68,19 +68,14 @@ class Surroundings:
             self._hands.follow(frame, elapsed)
 
         self._remember(scene, elapsed, running)
-        charts = {
-            face.id: Chart.of(frame, face.landmarks)
-            for face in scene.faces
-            if "occlusion" in needs or ("light" in needs and self._faces[face.id].meter.wants_chart)
-        }
-        self._search(frame, scene, charts, step)
+        self._search(frame, scene, step)
         if "hands" in needs:
             hands, events = self._hands.report(scene.faces, None if scene.time is None else elapsed)
             scene = replace(scene, hands=hands, events=scene.events + events)
         elif "occlusion" in needs and self._hands.recent:
             self._hands.keep_near([Region.around(face.landmarks) for face in scene.faces])
 
-        faces = (self._fill(frame, face, charts.get(face.id), elapsed) for face in scene.faces)
+        faces = (self._fill(frame, face, elapsed) for face in scene.faces)
         return replace(scene, faces=tuple(faces))
 
     def _step(self, scene: Scene) -> float | None:
@@ -111,59 +106,66 @@ class Surroundings:
                 self._faces[face.id] = _Watched()
             self._faces[face.id].unseen = 0.0
 
-    def _search(
-        self, frame: Frame, scene: Scene, charts: dict[int, Chart], step: float | None
-    ) -> None:
-        """Run the palm detector at once if there is cause, or bit by bit if hands are wanted."""
+    def _search(self, frame: Frame, scene: Scene, step: float | None) -> None:
+        """Run the palm detector at once if there is good cause, and otherwise bit by bit."""
         self._since_search += step or 0.0
         views = []
         if "occlusion" in self._needs:
-            views = self._suspect(scene, charts, step)
+            views = self._suspect(frame, scene, step)
             if not views and self._since_search >= _DOUBT_SECONDS and self._hands.in_doubt:
                 views = [self._next_view(face) for face in scene.faces[:1]]
         if "hands" in self._needs and step is None:
             for view in _patrol_views(frame, scene):
                 self._hands.search(frame, view)
-        elif "hands" in self._needs and not views:
-            self._hands.patrol(frame, lambda: self._next_patrol(_patrol_views(frame, scene)))
+        elif self._needs & _NEED_HANDS and not views:
+            self._hands.patrol(frame, lambda: self._next_patrol(frame, scene))
         for view in views:
             self._hands.search(frame, view, on_face=True)
             self._since_search = 0.0
 
-    def _suspect(self, scene: Scene, charts: dict[int, Chart], step: float | None) -> list[Region]:
-        """Where the cheap test gives cause to look for a hand."""
+    def _suspect(self, frame: Frame, scene: Scene, step: float | None) -> list[Region]:
+        """Where the cheap test gives cause to look for a hand at once."""
         views = []
         for face in scene.faces:
-            watched, chart = self._faces[face.id], charts[face.id]
+            watched = self._faces[face.id]
             # A still gives no second chance, nor does a hand that rests there from the start.
             thorough = step is None and not scene.cut
             looks = len(_HAND_VIEWS) if thorough else 1
-            watched.occlusion = watched.occlusion or self._inherit(chart) or Occlusion(chart)
-            if watched.occlusion.watch(face, chart, self._hands.recent, step or _USUAL_STEP):
+            watched.occlusion = watched.occlusion or self._inherit(Occlusion(frame, face))
+            urgency = watched.occlusion.watch(frame, face, self._hands.recent, step or _USUAL_STEP)
+            watched.suspected |= urgency == "soon"
+            if urgency == "now":
                 views += [self._next_view(face) for _ in range(looks)]
         return views
 
-    def _inherit(self, chart: Chart) -> Occlusion | None:
+    def _inherit(self, new: Occlusion) -> Occlusion:
         """A thing that covers a face all at once can pass for a cut."""
-        alike = (gone for gone in self._just_lost if gone.appearance.resembles(chart))
+        alike = (gone for gone in self._just_lost if gone.appearance.resembles(new.chart))
         if heir := next(alike, None):
             self._just_lost.remove(heir)
-        return heir
+        return heir or new
 
     def _next_view(self, face: Face) -> Region:
         return _hand_view(face.landmarks, next(self._faces[face.id].views))
 
-    def _next_patrol(self, views: list[Region]) -> Region:
+    def _next_patrol(self, frame: Frame, scene: Scene) -> Region | None:
+        for face in scene.faces:
+            if self._faces[face.id].suspected:
+                self._faces[face.id].suspected = False
+                return self._next_view(face)
+        if "hands" not in self._needs:
+            return None
+        views = _patrol_views(frame, scene)
         self._patrols += 1
         return views[self._patrols % len(views)]
 
-    def _fill(self, frame: Frame, face: Face, chart: Chart | None, elapsed: float) -> Face:
+    def _fill(self, frame: Frame, face: Face, elapsed: float) -> Face:
         watched = self._faces[face.id]
-        if "occlusion" in self._needs and watched.occlusion and chart:
-            mask = watched.occlusion.mask(frame, face, chart, self._hands.recent)
-            face = replace(face, occlusion=mask)
+        if occlusion := watched.occlusion if "occlusion" in self._needs else None:
+            face = replace(face, occlusion=occlusion.mask(frame, face, self._hands.recent))
         if "light" in self._needs:
-            face = replace(face, light=watched.meter.read(frame, face, chart, elapsed))
+            chart, busy = (occlusion.chart, not occlusion.rested) if occlusion else (None, False)
+            face = replace(face, light=watched.meter.read(frame, face, elapsed, chart, busy=busy))
         return face
 
 
