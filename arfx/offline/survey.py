@@ -12,6 +12,7 @@ from typing import NamedTuple
 from arfx.errors import ArfxError
 from arfx.geometry import Floats
 from arfx.media.source import Source
+from arfx.media.standard import is_srgb
 from arfx.offline.decoding import Decoded, decode
 from arfx.offline.spool import Spool
 from arfx.tracking.faces import FaceTracker
@@ -49,7 +50,7 @@ class Survey:
         self._ages: dict[int, int] = {}
         self._shot_began = self._settled = self._faceless = 0
         size = sum(plane.nbytes for plane in source.first.planes)
-        size *= 1 if source.pixel_aspect == 1 and not source.icc_profile else 3
+        size *= 1 if source.pixel_aspect == 1 and is_srgb(source.icc_profile) else 3
         window = math.ceil(_WINDOW * source.rate)
         self._window = window if source.seeks and window * size < _WINDOW_BYTES else None
         self._kept = self._window or max(min(window, _FEW_FRAMES_BYTES // size), 2)
@@ -65,7 +66,7 @@ class Survey:
         self._ages = ages = {face.id: self._ages.get(face.id, 0) + 1 for face in scene.faces}
         if found := {id_: sightings[id_] for id_, age in ages.items() if age == 1}:
             self._walk_back(found)
-        faces = {n: Seen(seen, self._tracker.steadied(n), ages[n]) for n, seen in sightings.items()}
+        faces = {n: Seen(sightings[n], self._tracker.steadied(n), age) for n, age in ages.items()}
         self.records.append(Surveyed(scene.time, scene.cut, faces))
         self._times.append(scene.time or 0)
         self._recent.append(decoded)
