@@ -9,6 +9,7 @@ from arfx.errors import ArfxError, suggest
 from arfx.geometry import Camera, Floats
 from arfx.media.frame import Frame
 from arfx.scene import Face, Scene
+from arfx.signals.reader import USUAL_FRAME
 from arfx.tracking.changes import Changes
 from arfx.tracking.finder import FaceFinder
 from arfx.tracking.flow import Patch
@@ -23,7 +24,6 @@ from arfx.tracking.stabilizer import Known, Stabilizer
 
 BACKENDS = ("litert", "mediapipe")
 MOST_FACES = 64
-_USUAL_FRAME_SECONDS = 1 / 30
 
 
 class FaceTracker:
@@ -83,7 +83,7 @@ class FaceTracker:
         else:
             before = {track: track.sighting for track in finder.follower.tracks}
             elapsed = (frame.time or 0) - (last.time or 0)
-            finder.follow(frame, elapsed if elapsed > 0 else _USUAL_FRAME_SECONDS)
+            finder.follow(frame, elapsed if elapsed > 0 else USUAL_FRAME)
             # A flash, a whip pan or something passing close changes the picture but not the face.
             cut = cut and not any(
                 _same(before[t], t.sighting, frame) for t in finder.follower.tracks

@@ -25,6 +25,7 @@ _SURE, _SCORE_PER_LOGIT = 0.75, 0.008
 _CHECK_EVERY, _MOST_DOUBTS, _REJECTED_FOR = 15, 4, 90  # frames, checks, frames
 # Search credit a frame, in runs of the near detector: with no face, room for more, and no room.
 _CREDIT_EMPTY, _CREDIT_SPARE, _CREDIT_FULL = 0.3, 0.1, 0.025
+_LOOK_EVERY = 3  # frames
 _MORE_PROMINENT = 1.3
 _SMALLEST_REGION = 16  # pixels
 
@@ -91,6 +92,7 @@ class FaceFinder:
         exact: bool = True,
         seen: tuple[Pixels, Patch] | None = None,
         eyes_from: Floats | None = None,
+        look: Floats | None = None,
     ) -> FaceSighting | None:
         """The face in or near a region, if its logit reaches `least`. `seen` is the region's crop.
 
@@ -108,7 +110,8 @@ class FaceFinder:
             if logit >= least and (centred or not tries_left):
                 eyes = None if eyes_from is None else region.locate(eyes_from, SIDE)
                 landmarks = region.place(self.mesh.refine(outline, eyes), SIDE)
-                return FaceSighting(landmarks, better, _probability(logit), patch, look_of(picture))
+                look = look_of(picture) if look is None else look
+                return FaceSighting(landmarks, better, _probability(logit), patch, look)
             if centred:
                 break
             region, seen = better, None
@@ -127,8 +130,17 @@ class FaceFinder:
             sighting = last._replace(landmarks=known.landmarks, patch=seen[1])
         else:
             eyes_from = known.landmarks if known.eyes else None
+            # Only faces that may cross need telling apart on every frame.
+            alone = len(self.follower.tracks) == 1
+            look = last.look if alone and self._frames % _LOOK_EVERY else None
             sighting = self.measure(
-                frame, last.region, _POSSIBLE, exact=False, seen=seen, eyes_from=eyes_from
+                frame,
+                last.region,
+                _POSSIBLE,
+                exact=False,
+                seen=seen,
+                eyes_from=eyes_from,
+                look=look,
             )
         if not sighting:
             found = self.search.closer(frame, last.region)

@@ -1,5 +1,7 @@
 """How a head moved between two pictures, by sparse optical flow."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import cv2
@@ -23,7 +25,8 @@ _RIDGE = np.diag([20.0, 20.0, 20.0, 1e-3])
 _QUARTER = len(_ANCHORS) // 4 - 1
 
 
-class Patch(NamedTuple):
+@dataclass
+class Patch:
     """A small grey picture of a region."""
 
     gray: Pixels
@@ -35,6 +38,15 @@ class Patch(NamedTuple):
         if crop.ndim == 3:
             crop = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
         return cls(cv2.resize(crop, (PATCH_SIDE,) * 2, interpolation=cv2.INTER_AREA), region)
+
+    @cached_property
+    def detail(self) -> Pixels:
+        """Without its local brightness, a change of which the flow would take for movement."""
+        return cv2.addWeighted(self.gray, 1, cv2.blur(self.gray, _SURROUNDINGS), -1, 128)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Offline work keeps a patch on disk for every frame, so `detail` is left out."""
+        return {"gray": self.gray, "region": self.region}
 
 
 class Motion(NamedTuple):
@@ -61,8 +73,8 @@ def head_motion(
     start = before.region.locate(anchors, PATCH_SIDE) - 0.5
     expected = after.region.locate(guess.apply(anchors), PATCH_SIDE) - 0.5
     end, found, error = cv2.calcOpticalFlowPyrLK(
-        _detail(before.gray),
-        _detail(after.gray),
+        before.detail,
+        after.detail,
         start,
         expected.copy(),
         winSize=_WINDOW,
@@ -91,11 +103,6 @@ def head_motion(
     change = np.array([[xx, xy, xz, x * pixel], [yx, yy, yz, y * pixel], [-xz, -yz, zz, 0]])
     change[:, 3] -= change[:, :3] @ centre
     return Motion(change + STILL.matrix, scatter if found.sum() > 2 * _QUARTER else PATCH_SIDE)
-
-
-def _detail(gray: Pixels) -> Pixels:
-    """Without its local brightness, a change of which the flow would take for movement."""
-    return cv2.addWeighted(gray, 1, cv2.blur(gray, _SURROUNDINGS), -1, 128)
 
 
 def _agreement(errors: Pixels, floor: float) -> tuple[Floats, float]:

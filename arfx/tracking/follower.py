@@ -157,6 +157,5 @@ class Follower(Generic[S]):
         for track in self.tracks:
             apart = len(self._near(track.sighting.region, _APART)) == 1
             if self._look and track.look is not None and apart:
-                track.look = track.look + (self._look(track.sighting) - track.look) * min(
-                    elapsed, 1
-                )
+                change = self._look(track.sighting) - track.look
+                track.look = track.look + change * min(elapsed, 1)
