@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arfx.media.source import Source
 from arfx.offline.moments.closely import Verdict, look_closely
+from arfx.offline.moments.likeness import Likeness
 from arfx.offline.moments.scan import INTERVAL, Peak, Scan, scan
 from arfx.tracking.tracker import Tracker
 
@@ -20,7 +21,6 @@ _MOST_FACES = 16  # whose eyes are checked
 class Choice(NamedTuple):
     start: float
     end: float
-    peak: Peak
     verdict: Verdict
 
 
@@ -29,13 +29,13 @@ def choose(source: Source, count: int, *, progress: bool = False) -> list[Choice
     scanned = scan(source, 0.8 * GOOD, progress=progress)
     chosen: list[Choice] = []
     looked: list[tuple[float, float]] = []
+    alike: list[Likeness] = []  # of the peaks and stills that a chosen moment stands for
     with Tracker(_MOST_FACES) as tracker:
         for peak in sorted(scanned.peaks, key=lambda peak: -_promise(scanned, peak)):
             if len(chosen) == count or len(looked) == _LOOKS_FOR_EACH * count:
                 break
-            if any(start - INTERVAL <= peak.time < end + INTERVAL for start, end in looked) or any(
-                peak.likeness.resembles(kept.peak.likeness) for kept in chosen
-            ):
+            near = any(start - INTERVAL <= peak.time < end + INTERVAL for start, end in looked)
+            if near or any(map(peak.likeness.resembles, alike)):
                 continue
             start, end = _span(scanned, peak, chosen)
             if end - start < _SHORTEST:
@@ -43,8 +43,15 @@ def choose(source: Source, count: int, *, progress: bool = False) -> list[Choice
             looked.append((start, end))
             tracker.needs = {"hands"} if peak.has_hands else ()
             verdict = look_closely(source, start, end, tracker)
-            if verdict and verdict.score >= GOOD:
-                chosen.append(Choice(verdict.start, end, peak, verdict))
+            if not verdict or verdict.score < GOOD:
+                continue
+            alike += [peak.likeness, verdict.likeness]
+            # Peaks that differ can still lead to the same picture.
+            twins = [kept for kept in chosen if verdict.likeness.resembles(kept.verdict.likeness)]
+            if all(verdict.score > twin.verdict.score for twin in twins):
+                gone = {twin.start for twin in twins}
+                chosen = [kept for kept in chosen if kept.start not in gone]
+                chosen.append(Choice(verdict.start, end, verdict))
     return sorted(chosen, key=lambda choice: -choice.verdict.score)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from arfx import canonical
 from arfx.media.source import Source
 from arfx.offline.decoding import decode
+from arfx.offline.moments.likeness import Likeness
 from arfx.offline.moments.score import Parts, judge
 from arfx.scene import Face
 from arfx.tracking.tracker import Tracker
@@ -29,6 +30,7 @@ class Verdict(NamedTuple):
     score: float
     still_time: float
     parts: Parts  # of the still
+    likeness: Likeness  # of the still
 
 
 class Eyes(NamedTuple):
@@ -39,19 +41,21 @@ class Eyes(NamedTuple):
 def look_closely(source: Source, start: float, end: float, tracker: Tracker) -> Verdict | None:
     """None if no frame near its best has everyone's eyes open."""
     tracker.reset()
-    stamps, parts, eyes = [], [], []
+    stamps, parts, eyes, likenesses = [], [], [], []
     with closing(decode(source, start, end)) as frames:
         for _, frame in frames:
             scene = tracker.track(frame)
             stamps.append(frame.time or 0.0)
             parts.append(judge(frame, scene))
             eyes.append({face.id: _eyes(face) for face in scene.faces})
+            likenesses.append(Likeness.of(frame, scene, parts[-1]) if parts[-1].score else None)
     times, scores = np.array(stamps), np.array([part.score for part in parts])
     nearby = abs(times - times[:, None]) <= _HELD
     held = nearby @ scores / nearby.sum(axis=1).max()
     for number in np.argsort(-scores - held, kind="stable").tolist():
-        if scores[number] > held.max() / 3 and is_awake(stamps, eyes, number):
-            return Verdict(stamps[0], float(held.max()), stamps[number], parts[number])
+        likeness = likenesses[number]
+        if likeness and scores[number] > held.max() / 3 and is_awake(stamps, eyes, number):
+            return Verdict(stamps[0], float(held.max()), stamps[number], parts[number], likeness)
     return None
 
 

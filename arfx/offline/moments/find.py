@@ -73,7 +73,7 @@ def _check_effects(specs: Iterable[EffectSpec]) -> None:
 
 
 def _describe(choice: Choice, rank: int) -> Moment:
-    _, score, still_time, parts = choice.verdict
+    _, score, still_time, parts, _ = choice.verdict
     return Moment(
         f"moment_{rank:02}.mp4",
         f"moment_{rank:02}.jpg",

@@ -8,6 +8,7 @@ from arfx.geometry import Floats, Pixels
 from arfx.media.frame import Frame
 from arfx.offline.moments.score import Parts, head_picture
 from arfx.scene import Scene
+from arfx.tracking.changes import Changes
 from arfx.tracking.sighting import face_region, look_of
 
 
@@ -18,11 +19,13 @@ class Likeness(NamedTuple):
     action: Floats  # its expression and direction, and any gesture
 
     @classmethod
-    def of(cls, frame: Frame, scene: Scene, parts: Parts, thumbnail: Floats) -> Self:
+    def of(cls, frame: Frame, scene: Scene, parts: Parts) -> Self:
         face = max(scene.faces, key=lambda face: face_region(face.landmarks).size)
         action = [parts.smile, parts.laughter, parts.gesture, *face.pose[:2, 2]]
         head = look_of(head_picture(frame, face))
-        return cls(thumbnail.astype(np.uint8), len(scene.faces), head, np.array(action))
+        changes = Changes()
+        changes.update(frame)
+        return cls(changes.thumbnail.astype(np.uint8), len(scene.faces), head, np.array(action))
 
     def resembles(self, other: "Likeness") -> bool:
         return bool(

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arfx.geometry import Floats
 from arfx.media.frame import Frame
 from arfx.media.source import INSTANT, Source
 from arfx.media.standard import StandardView
@@ -53,7 +52,6 @@ class Scan:
 
 class _Sample(NamedTuple):
     frame: Frame
-    thumbnail: Floats
     new_shot: bool  # since the sample before
 
 
@@ -62,7 +60,7 @@ def scan(source: Source, least: float, *, progress: bool = False) -> Scan:
     found, last_score, rising = Scan(), 0.0, False
     samples = ahead(_watch(source, found.cuts, progress))
     with closing(_Glancer()) as glancer, closing(samples):
-        for frame, thumbnail, new_shot in samples:
+        for frame, new_shot in samples:
             if new_shot:
                 last_score, rising = 0.0, False
             time, scene = frame.time or 0.0, glancer.glance(frame)
@@ -71,7 +69,7 @@ def scan(source: Source, least: float, *, progress: bool = False) -> Scan:
             if rising:
                 if was_rising:
                     found.peaks.pop()
-                likeness = Likeness.of(frame, scene, parts, thumbnail)
+                likeness = Likeness.of(frame, scene, parts)
                 found.peaks.append(Peak(time, parts.score, bool(scene.hands), likeness))
             last_score = parts.score
             found.times.append(time)
@@ -93,7 +91,7 @@ def _watch(source: Source, cuts: list[float], progress: bool) -> Generator[_Samp
             differences.append(cv2.norm(changes.thumbnail, before, cv2.NORM_L1) / before.size)
             times.append(time)
             if time >= due - INSTANT:
-                yield _Sample(view.show(frame), changes.thumbnail, new_shot)
+                yield _Sample(view.show(frame), new_shot)
                 due, new_shot = time + INTERVAL, False
     jumps = (times[number] for number in _jumps(differences, rate))
     cuts[:] = sorted({*cuts, *jumps, times[-1] + 1 / rate})
