@@ -148,8 +148,10 @@ class Follower(Generic[S]):
         if self._look is None or track.look is None:
             return place
         difference = self._look(sighting) - track.look
-        # As it comes out from behind another, much of its picture is still that other.
-        emerging = track.behind in self._near(region, 1.5 * _APART)
+        # As it comes out from behind another, much of its picture is still that other. By the
+        # time the search finds it, it may have moved on.
+        reach = _APART * (3 if track.unseen < _PLACE_SECONDS else 1.5)
+        emerging = track.behind in self._near(region, reach)
         return math.sqrt(difference @ difference) * (0.3 if emerging else 1) + 0.4 * min(place, 1)
 
     def _learn_looks(self, elapsed: float) -> None:

@@ -1,6 +1,7 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from arfx import ArfxError, Frame, Tracker
 from arfx.media.color import ColorSpec
 from arfx.media.reader import read_frames
 from arfx.tracking.faces import FaceTracker
+from arfx.tracking.follower import Follower
+from arfx.tracking.region import Region
 
 
 def play(tracker, pictures, start=0):
@@ -114,6 +117,18 @@ def test_ids_survive_crossing(stage, step):
     front, behind = id_at(scenes[0], 140), id_at(scenes[0], 500)
     assert all(id_at(scene, x) == front for scene, x in zip(scenes, xs, strict=True))
     assert id_at(scenes[-1], 140) == behind != front
+
+
+def test_a_face_found_well_past_the_one_it_hid_behind_keeps_its_id():
+    def seen(x, look):
+        return SimpleNamespace(region=Region(x, 240, 200), look=np.array([look]))
+
+    front, follower = seen(300, 5), Follower(None, 4, lambda sighting: sighting.look)
+    follower.add(front)
+    follower.add(seen(380, 0))
+    follower.follow(None, 0.7, lambda frame, track: front if track.id == 0 else None)
+    follower.add(seen(50, 0.9))
+    assert [track.id for track in follower.tracks] == [0, 1]
 
 
 def test_ids_survive_leaving_and_a_gap(stage):
