@@ -8,8 +8,8 @@ from av.stream import Stream
 
 from arfx.errors import ArfxError
 from arfx.media.demux import Packet, may_be_spliced, origin
+from arfx.media.endings import ends_early, matroska_size
 
-_SEGMENT = bytes.fromhex("18538067")  # the id of Matroska's outermost element
 # More than the headers that lie between two Matroska blocks.
 _HEADER_BYTES = 96
 # Declared durations are loose, in seconds, where the layout of the file can't be checked.
@@ -48,46 +48,36 @@ class Inspector:
         leapt = time - self._time > 1.6 * self._frame_time
         self._time = max(self._time, time)
         self._reached = max(self._reached, time + (packet.duration or 0) * unit)
-        if not self._matroska or packet.pos is None:
+        if packet.pos is None:
             return None
-        # This demuxer skips what it can't parse, silently: both bytes and time go missing.
         skipped = packet.pos - (self._position or packet.pos)
         size = packet.size + sum(extra.data_size for extra in packet.iter_sidedata())
         self._position = max(packet.pos, self._position or 0) + size
-        return "part of the file is unreadable" if leapt and skipped > _HEADER_BYTES else None
+        # This demuxer skips what it can't parse, silently: both bytes and time go missing.
+        lost = self._matroska and leapt and skipped > _HEADER_BYTES
+        return "part of the file is unreadable" if lost else None
 
     def shortfall(self) -> str | None:
         """Once the packets have run out: what says that there should be more."""
         container, size = self._container, self._path.stat().st_size
-        if container.duration is None or may_be_spliced(container):
+        kind = container.format.name
+        if ends_early(self._path, kind) or (kind == "yuv4mpegpipe" and self._left_over(size)):
+            return "its end is missing"
+        if container.duration is None or may_be_spliced(container) or kind == "gif":
             return None
         declared = container.duration / av.time_base
-        if container.format.name == "avi":  # FFmpeg shortens the duration to fit the file
+        if kind == "avi":  # FFmpeg shortens the duration to fit the file
             declared = max(declared, self._video.frames * float(self._video.time_base or 0))
         missing = declared - float(origin(container)) * self._matroska - self._reached
-        if "mp4" in container.format.name:
+        if "mp4" in kind:
             lasts = (s.index_entries[-1] for s in container.streams if len(s.index_entries))
             short = any(entry.pos + entry.size > size for entry in lasts)
-        elif self._matroska and (promised := _matroska_size(self._path)):
-            lost_its_way = size - (self._position or 0) > _HEADER_BYTES and missing > _SLACK
+        elif self._matroska and (promised := matroska_size(self._path)):
+            lost_its_way = self._left_over(size) and missing > _SLACK
             short = (promised > size and missing > self._frame_time / 2) or lost_its_way
-        elif container.format.name == "gif":
-            with self._path.open("rb") as file:
-                file.seek(max(size - 16, 0))
-                return None if b"\0;" in file.read() else "the GIF has no ending"
         else:
             short = missing > _SLACK
         return f"it should last {declared:.2f} s" if short else None
 
-
-def _matroska_size(path: Path) -> int | None:
-    """The length in bytes that the header promises; a live recording promises none."""
-    with path.open("rb") as file:
-        head = file.read(256)
-    at = head.find(_SEGMENT) + len(_SEGMENT)
-    if not len(_SEGMENT) <= at < len(head):
-        return None
-    length = 9 - head[at].bit_length()  # RFC 8794: leading zeros give the length of a number
-    unknown = (1 << 7 * length) - 1
-    size = int.from_bytes(head[at : at + length]) & unknown
-    return None if size == unknown else at + length + size
+    def _left_over(self, size: int) -> bool:
+        return size - (self._position or 0) > _HEADER_BYTES

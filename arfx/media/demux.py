@@ -47,9 +47,9 @@ def open_input(path: Path) -> InputContainer:
 
 
 def origin(container: InputContainer) -> Fraction:
-    """The file's time that counts as 0. Broadcast clocks start anywhere; small delays are kept."""
+    """The file's time that counts as 0. MPEG's clocks start anywhere; others' small delays stay."""
     start = Fraction(container.start_time or 0, av.time_base)
-    return Fraction(0) if -0.1 < start < 1 else start
+    return Fraction(0) if -0.1 < start < 1 and not may_be_spliced(container) else start
 
 
 def may_be_spliced(container: InputContainer) -> bool:

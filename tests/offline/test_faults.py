@@ -18,6 +18,13 @@ KINDS = {
     "d.avi": "",
     "e.gif": "",
     "f.flv": "",
+    "g.ts": "",
+    "h.m2ts": "",
+    "i.mpg": "-q:v 5",
+    "j.vob": "-q:v 5",
+    "k.ogv": "-page_duration 100000",
+    "l.wmv": "",
+    "m.y4m": "",
 }
 
 
@@ -25,7 +32,7 @@ KINDS = {
 def clips(ff, tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
     for name, options in KINDS.items():
-        ff.pattern(folder / name, f"{options} -g 10", seconds=4, sound=name != "e.gif")
+        ff.pattern(folder / name, f"{options} -g 10", seconds=4, sound=name[0] not in "em")
     return folder
 
 
@@ -40,7 +47,7 @@ def test_a_cut_off_file_is_reported_with_its_time_and_usable_up_to_it(clips, tmp
     assert len(list(read_frames(clips / name))) == 100
     whole = (clips / name).read_bytes()
     for share in (0.5, 0.93):
-        (tmp_path / name).write_bytes(whole[: int(len(whole) * share)])
+        (tmp_path / name).write_bytes(whole[: int(len(whole) * share) | 1])
         time = time_of_damage(tmp_path / name)
         assert time == pytest.approx(4 * share, abs=0.6)
         assert len(list(read_frames(tmp_path / name, end=time))) == pytest.approx(time * 25, abs=4)
