@@ -98,11 +98,12 @@ _CODECS |= {
     for maker, quality in _HARDWARE_QUALITY.items()
     if f"{family}_{maker}" in av.codecs_available
 }
-# Above this many pixels the frames that an encoder holds, 40 MB each at 4K, are most of the memory.
+# Above this many pixels the frames that an encoder holds are most of the memory. At 4K each takes
+# 40 MB in x264, and 135 MB in 10-bit x265.
 _LARGE = 2560 * 1440
 _FRUGAL = {
     "h264": "sliced-threads=1:rc-lookahead=6",
-    "hevc": "frame-threads=1:rc-lookahead=3:bframes=2:ref=1",
+    "hevc": "frame-threads=1:rc-lookahead=0:bframes=0:ref=1:scenecut=0:cutree=0",
 }
 # Other layouts of the same numbers.
 _SAME_VALUES = {

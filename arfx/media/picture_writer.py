@@ -23,11 +23,11 @@ FOLDER_PATTERN = "frame_%06d.png"
 def write_still(
     path: Path, source: Source, *, overwrite: bool, lossless: bool, keep_location: bool
 ) -> Iterator[Write]:
-    exif = source.exif if isinstance(source, Still) else None
+    tags = (source.exif, source.dpi) if isinstance(source, Still) else (None, None)
     with whole_file(path, overwrite=overwrite, inputs=source.files) as partial:
 
         def write(frame: Frame) -> None:
-            picture = Picture(frame, source.icc_profile, exif)
+            picture = Picture(frame, source.icc_profile, *tags)
             with reporting(path):
                 partial.write_bytes(
                     encode_picture(
@@ -44,7 +44,8 @@ def check_sequence(pattern: Path, source: Source, *, overwrite: bool) -> None:
         check_output(folder, overwrite=False)
         return
     existing = numbered_files(pattern).values()
-    if {path.resolve() for path in existing} & {path.resolve() for path in source.files}:
+    inputs = {path.resolve() for path in (source.path, *source.files)}
+    if inputs & {path.resolve() for path in (folder, *existing)}:
         raise ArfxError(f"{pattern}: this is the input; choose another name for the output")
     for path in existing:
         check_output(path, overwrite=overwrite)

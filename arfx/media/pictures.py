@@ -1,6 +1,5 @@
 """Stills, image sequences and animated WebP as sources."""
 
-import hashlib
 import re
 from collections.abc import Generator
 from dataclasses import replace
@@ -13,7 +12,7 @@ from PIL import ImageSequence
 from arfx.errors import ArfxError
 from arfx.media.convert import resized
 from arfx.media.frame import Frame
-from arfx.media.source import Source, is_before, is_past
+from arfx.media.source import Source, digest, is_before, is_past
 from arfx.media.standard import to_srgb
 from arfx.media.stills import FORMATS, from_image, open_picture, read_picture
 
@@ -22,17 +21,13 @@ _COUNTER = re.compile(r"%(0\d)?d")
 
 class _Pictures(Source):
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for path in self.files:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()
+        return digest(self.files)
 
 
 class Still(_Pictures):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.first, self.icc_profile, self.exif = read_picture(path)
+        self.first, self.icc_profile, self.exif, self.dpi = read_picture(path)
 
     def frames(
         self, start: float | None = None, end: float | None = None
@@ -51,7 +46,7 @@ class Sequence(_Pictures):
         if not self._files:
             raise ArfxError(f"{path}: no pictures found")
         self.rate, self.time_base, self.duration = rate, 1 / rate, float(len(self._files) / rate)
-        first, self.icc_profile, _ = read_picture(self._files[0])
+        first, self.icc_profile, *_ = read_picture(self._files[0])
         self.first = replace(first, time=0.0)
         numbers = [0] if path.is_dir() else list(numbered_files(path))
         if missing := numbers[-1] - numbers[0] + 1 - len(numbers):

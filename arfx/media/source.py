@@ -1,7 +1,8 @@
 """What videos, stills and image sequences have in common."""
 
+import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from fractions import Fraction
 from pathlib import Path
 
@@ -37,6 +38,15 @@ class Source(ABC):
         return self.first.time is None
 
     @property
+    def frame_bytes(self) -> int:
+        return sum(plane.nbytes for plane in self.first.planes)
+
+    @property
+    def is_heavy(self) -> bool:
+        """From 10-bit 4K up, every frame that waits in a queue counts."""
+        return self.frame_bytes > 20_000_000
+
+    @property
     def files(self) -> list[Path]:
         return [self.path]
 
@@ -45,6 +55,10 @@ class Source(ABC):
         self, start: float | None = None, end: float | None = None
     ) -> Generator[Frame, None, None]:
         """Upright frames, as stored, with start <= time < end. Times never run backwards."""
+
+    def showing_since(self, time: float) -> float:
+        """When the frame on show at `time` began, if it stays for long after. Else `time`."""
+        return time
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -60,6 +74,14 @@ def check_size(path: Path, width: int, height: int) -> None:
         raise ArfxError(
             f"{path}: {width} x {height} is above the limit of 8K ({MAX_SIDE} pixels a side)"
         )
+
+
+def digest(files: Iterable[Path]) -> str:
+    whole = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()
 
 
 def is_before(time: float, limit: float | None) -> bool:

@@ -24,7 +24,7 @@ class StandardView:
     """A source's frames as tracking and effects want them. For most sources, as they are."""
 
     def __init__(self, source: Source) -> None:
-        self._profile = source.icc_profile if _transforms(source.icc_profile) else None
+        self._profile = None if is_srgb(source.icc_profile) else source.icc_profile
         self._stored_size = source.first.width, source.first.height
         self.width, self.height = square_size(source.first, source.pixel_aspect)
 
@@ -67,6 +67,10 @@ def square_size(frame: Frame, pixel_aspect: Fraction) -> tuple[int, int]:
     if pixel_aspect < 1:
         return frame.width, 2 * round(frame.height / pixel_aspect / 2)
     return frame.width, frame.height
+
+
+def is_srgb(icc_profile: bytes | None) -> bool:
+    return _transforms(icc_profile) is None
 
 
 def to_srgb(frame: Frame, icc_profile: bytes | None = None, *, deep: bool = False) -> Frame:

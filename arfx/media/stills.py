@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, TiffImagePlugin, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
 from arfx.errors import ArfxError
@@ -64,6 +65,7 @@ class Picture(NamedTuple):
     frame: Frame
     icc_profile: bytes | None = None
     exif: Image.Exif | None = None
+    dpi: tuple[float, float] | None = None
 
 
 def picture_format(path: Path) -> tuple[str | None, bool]:
@@ -114,7 +116,10 @@ def read_picture(path: Path) -> Picture:
             tags = ColorTags(0, nclx["color_primaries"], nclx["transfer_characteristics"])
             frame = frame if profile else replace(frame, color=tags.describe(frame.color))
         # Bytes 16 to 19 of a profile name its colour space.
-        return Picture(frame, profile if profile and profile[16:20] == b"RGB " else None, exif)
+        profile = profile if profile and profile[16:20] == b"RGB " else None
+        across, down = map(float, image.info.get("dpi", (0, 0)))
+        dpi = (across, down) if 1 < across == down < 1 << 16 else None
+        return Picture(frame, profile, exif, dpi)
 
 
 def from_image(image: Image.Image) -> Frame:
@@ -163,31 +168,52 @@ def encode_picture(
 ) -> bytes:
     """The bytes of a file of that suffix. 16 bits are kept in PNG and TIFF."""
     kind = FORMATS[suffix.lower()]
-    frame, profile, exif = picture
+    frame, profile, exif, dpi = picture
     if kind not in HOLD_ALPHA:
         frame = flattened(frame)
     deep = frame.color.depth > 8 and kind in ("PNG", "TIFF")
-    if kind == "BMP" or (deep and kind == "TIFF"):  # their writers embed no profile
-        frame, profile = to_srgb(frame, profile, deep=deep), None
-    else:
-        frame = to_srgb(frame, deep=deep)
+    frame = to_srgb(frame, profile if kind == "BMP" else None, deep=deep)  # BMP gets no profile
     values = frame.planes[0] if frame.alpha is None else np.dstack([frame.planes[0], frame.alpha])
-    if deep:
-        kinds = [cv2.IMAGE_METADATA_ICCP] if profile else []
-        extras = [np.frombuffer(profile, np.uint8)] if profile else []
-        return cv2.imencodeWithMetadata(suffix, _swap_red_and_blue(values), kinds, extras)[
-            1
-        ].tobytes()
+    if deep:  # Pillow can't write these
+        return _deep_png(values, profile) if kind == "PNG" else _deep_tiff(values, profile)
     options = dict(_SAVING.get(kind, {"quality": 90}))
     if kind == "WEBP":
         options["lossless"] = lossless
     if profile:
         options["icc_profile"] = profile
+    if dpi:
+        options["dpi"] = dpi
     if exif and kind != "TIFF":
         options["exif"] = _kept(exif, keep_location).tobytes()
     stored = io.BytesIO()
     Image.fromarray(values).save(stored, kind, **options)
     return stored.getvalue()
+
+
+def _deep_png(values: Pixels, profile: bytes | None) -> bytes:
+    kinds = [cv2.IMAGE_METADATA_ICCP] if profile else []
+    extras = [np.frombuffer(profile, np.uint8)] if profile else []
+    _, stored = cv2.imencodeWithMetadata(".png", _swap_red_and_blue(values), kinds, extras)
+    return stored.tobytes()
+
+
+def _deep_tiff(values: Pixels, profile: bytes | None) -> bytes:
+    """One deflated strip. OpenCV would leave the profile out."""
+    height, width, channels = values.shape
+    strip = zlib.compress(values.astype("<u2").tobytes(), 1)
+    tags = TiffImagePlugin.ImageFileDirectory_v2()
+    tags[_TAG.ImageWidth], tags[_TAG.ImageLength] = width, height
+    tags[_TAG.SamplesPerPixel], tags[_TAG.BitsPerSample] = channels, (16,) * channels
+    tags[_TAG.Compression], tags[_TAG.PhotometricInterpretation] = 8, 2  # deflate, RGB
+    tags[_TAG.RowsPerStrip], tags[_TAG.StripByteCounts] = height, len(strip)
+    tags[_TAG.StripOffsets] = 0  # Pillow counts it from the end of the tags
+    if channels == 4:
+        tags[_TAG.ExtraSamples] = 2  # straight alpha
+    if profile:
+        tags[_TAG.InterColorProfile] = profile
+    stored = io.BytesIO()
+    tags.save(stored)
+    return stored.getvalue() + strip
 
 
 def _kept(exif: Image.Exif, keep_location: bool) -> Image.Exif:

@@ -1,6 +1,7 @@
 """One sound or subtitle track on its way to a new file: copied if possible, else converted."""
 
 import io
+import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import Any, Self, cast
@@ -60,7 +61,11 @@ class Copied(Route):
     def __init__(self, source: Stream, output: OutputContainer, start: float) -> None:
         self.stream = output.add_stream_from_template(source)
         self._start = start
-        self._run_in = _RUN_IN if output.format.name in _EDIT_LISTS else 0
+        # The earliest sound kept. Only an edit list can hide more than a codec's own delay.
+        if output.format.name in _EDIT_LISTS:
+            self._earliest = -_RUN_IN if start else -math.inf
+        else:
+            self._earliest = 0 if start else -_RUN_IN
         self._last: int | None = None
 
     def convert(self, packet: "Packet[Any]", end: float | None) -> Packets:
@@ -70,9 +75,11 @@ class Copied(Route):
             if not _clip(packet, self._start, end):
                 return []
         else:
+            if packet.is_discard and packet.pts >= 0:  # cut out by the source's edit list
+                return []
             move(packet, -round(self._start / packet.time_base))
             middle = (packet.pts + (packet.duration or 0) / 2) * packet.time_base
-            if self._start and middle < -self._run_in:
+            if middle < self._earliest:
                 return []
         if self._last is not None and packet.pts <= self._last:
             if (self._last - packet.pts) * packet.time_base > _RUN_IN:

@@ -1,6 +1,8 @@
 """Two settings of the whole process, without which a frame takes up to twice as long."""
 
+import ctypes
 import os
+import platform
 
 import cv2
 import numpy as np
@@ -15,3 +17,9 @@ def tune_process() -> None:
     # software OpenGL and the encoder need.
     if "OPENCV_FOR_THREADS_NUM" not in os.environ:
         cv2.setNumThreads(1)
+
+
+def release_memory() -> None:
+    """Hand freed blocks back. glibc keeps them for the threads that made them, even dead ones."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

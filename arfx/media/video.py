@@ -52,7 +52,6 @@ class Video(Source):
             picture, time = next(pictures, (None, 0.0))
         if picture is None:
             raise ArfxError(f"{path}: holds no frame that can be decoded")
-        self._threads = min(os.cpu_count() or 1, _MOST_THREADS)
         self._model = picture
         self._orientation = Orientation.of(picture)
         if self._orientation.transpose:
@@ -60,6 +59,7 @@ class Video(Source):
         self.color_tags = ColorTags(picture.colorspace, picture.color_primaries, picture.color_trc)
         self.side_data = {kind.name: bytes(data) for kind, data in picture.side_data.items()}
         self.first = from_av(picture, time)
+        self._threads = 1 if self.is_heavy else min(os.cpu_count() or 1, _MOST_THREADS)
         # The GIF decoder gives every file an alpha channel.
         if self._is_gif and self.first.alpha is not None and self.first.alpha.all():
             self.first = replace(self.first, alpha=None)
@@ -80,6 +80,16 @@ class Video(Source):
                 frame = from_av(picture, time, orientation=self._orientation)
                 alpha = None if self.first.alpha is None else frame.alpha
                 yield Frame(frame.planes, self.first.color, time, alpha)
+
+    def showing_since(self, time: float) -> float:
+        soon, began = time + 1.5 / float(self.rate), time
+        with closing(self._pictures(time, soon)) as pictures, suppress(DamagedError):
+            for _, began in pictures:
+                if not is_before(began, time):
+                    return time
+            if not is_past(time, self.last_frame_ends):
+                return began
+        return time
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(bytes(self._orientation))

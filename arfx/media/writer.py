@@ -26,7 +26,8 @@ class VideoWriter:
     """Writes Frames or RGB arrays. Without a time, each follows the last at `rate`.
 
     With a `source`, its frame rate, colour tags, sound, subtitles and chapters are carried over.
-    With `trim_start`, or with no source, everything moves so that the first frame is at 0.
+    With a `start`, or with no source, everything moves so that the first frame is at 0; a frame
+    from before `start` is shown from then.
     Leaving the `with` block by an exception writes nothing.
     """
 
@@ -38,7 +39,7 @@ class VideoWriter:
         encoding: Encoding | None = None,
         overwrite: bool = False,
         source: Source | None = None,
-        trim_start: bool = False,
+        start: float | None = None,
         end: float | None = None,
         keep_location: bool = False,
     ) -> None:
@@ -48,7 +49,7 @@ class VideoWriter:
             100_000
         )
         self._encoding = encoding or Encoding()
-        self._source, self._trim_start, self._end = source, trim_start, end
+        self._source, self._start, self._end = source, start, end
         self._keep_location = keep_location
         self._encoder: Encoder | None = None
         self._carrier: Carrier | None = None
@@ -64,6 +65,8 @@ class VideoWriter:
         frame = Frame.of(picture, time)
         following = 0.0 if self._time is None else self._time + 1 / self._rate
         self._time = following if frame.time is None else frame.time
+        if self._start:
+            self._time = max(self._time, self._start)
         with reporting(self.path):
             encoder = self._encoder or self._open(frame, self._time)
             if (frame.width, frame.height) != (encoder.stream.width, encoder.stream.height):
@@ -106,7 +109,7 @@ class VideoWriter:
             local_url(self._partial), "w", self._muxer, container_options=options
         )
         self._cleanup.callback(self._abandon)
-        self._zero = time if self._trim_start or self._source is None else 0.0
+        self._zero = time if self._start or self._source is None else 0.0
         encoder = Encoder(self._container, choice, first, self._rate, self._source)
         if isinstance(self._source, Video):
             self._carrier = Carrier(

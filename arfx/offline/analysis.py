@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,13 +59,18 @@ class Analysis:
         shown = self.progress and not source.is_still
         with (
             closing(FrameProgress(label, self._estimate(), shown=shown)) as progress,
-            closing(decode(source, self.start, self.end)) as frames,
+            closing(decode(source, self._first, self.end)) as frames,
             closing(way(self._counted(frames, progress), needs)) as tracked,
         ):
             for decoded, scene in tracked:
                 yield Analysed(*decoded, rounded(scene))
                 progress.add(1 - _FIRST_PASS)
             progress.finish()
+
+    @cached_property
+    def _first(self) -> float | None:
+        """A screen recording may hold one frame for seconds, from before the start."""
+        return self.start and self.source.showing_since(self.start)
 
     def _estimate(self) -> int | None:
         ends = [time for time in (self.end, self.source.duration) if time is not None]
@@ -88,8 +94,9 @@ class Analysis:
     def _from_file(self, frames: Iterable[Decoded], needs: frozenset[str]) -> _Tracked:
         assert self.tracks
         file = TrackFile(self.tracks, self.source)
+        file.check_covers(self.start, self.end)
         surroundings = None if needs <= file.holds else Surroundings()
-        with closing(file.scenes(self.start, self.end)) as scenes:
+        with closing(file.scenes(self._first, self.end)) as scenes:
             for decoded in frames:
                 time = decoded.stored.time
                 scene = replace(file.check_match(next(scenes, None), time), time=time)

@@ -20,8 +20,9 @@ from filelock import FileLock, Timeout
 from arfx.errors import ArfxError, suggest
 from arfx.files import whole_file
 from arfx.media.codecs import CONTAINERS, suffix_for
+from arfx.media.source import digest
 from arfx.media.stills import FORMATS
-from arfx.offline.jobs import VERSION, Job, Result, digest
+from arfx.offline.jobs import VERSION, Job, Result, name_digest
 from arfx.offline.progress import bar
 from arfx.offline.workers import run_here, run_on_cluster
 from arfx.pipeline import Pipeline
@@ -57,7 +58,9 @@ def render_folder(
     source, output = source.resolve(), output.resolve()
     if source.is_relative_to(output):
         raise ArfxError(f"{output}: this holds the input; choose another folder for the output")
-    files, others = _find(source, output)
+    files, others = _find(source)
+    if any((source / file).is_relative_to(output) for file in files):
+        raise ArfxError(f"{output}: this holds some of the input; choose another folder")
     if not files:
         raise ArfxError(f"{source}: holds no video or picture")
     if others:
@@ -76,7 +79,7 @@ def render_folder(
     with _state_folder(output) as (receipts, staging):
         work = []
         for number, file in enumerate(files):
-            receipt = receipts / hashlib.sha256(os.fsencode(names[file])).hexdigest()[:32]
+            receipt = receipts / name_digest(names[file])
             paths = source / file, output / names[file], receipt, staging / str(number)
             own = for_pictures if file.suffix.lower() in FORMATS else settings
             work.append(Job(*paths, specs, own, look, overwrite))
@@ -97,8 +100,11 @@ def render_folder(
     return results
 
 
-def _find(source: Path, output: Path) -> tuple[list[Path], list[Path]]:
-    """Videos and pictures, and the other files, relative to `source`. Hidden ones are left out."""
+def _find(source: Path) -> tuple[list[Path], list[Path]]:
+    """Videos and pictures, and the other files, relative to `source`.
+
+    Hidden ones are left out, and so are the folders that a batch wrote.
+    """
 
     def refuse(error: OSError) -> None:
         raise ArfxError(f"{error.filename}: {error.strerror}")
@@ -106,7 +112,7 @@ def _find(source: Path, output: Path) -> tuple[list[Path], list[Path]]:
     files: list[Path] = []
     others: list[Path] = []
     for folder, folders, names in os.walk(source, onerror=refuse):
-        folders[:] = [n for n in folders if not n.startswith(".") and Path(folder, n) != output]
+        folders[:] = [n for n in folders if not (n[0] == "." or Path(folder, n, _STATE).exists())]
         for path in (Path(folder, name) for name in names if not name.startswith(".")):
             known = path.suffix.lower() in _VIDEOS or path.suffix.lower() in FORMATS
             (files if known else others).append(path.relative_to(source))

@@ -23,4 +23,4 @@ def decode(
         with closing(source.frames(start, end)) as frames:
             yield from (Decoded(frame, view.show(frame)) for frame in frames)
 
-    return ahead(both_forms())
+    return ahead(both_forms(), heavy=source.is_heavy)

@@ -1,7 +1,9 @@
 """One file of a batch: rendered unless a receipt shows that it is done already."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +12,7 @@ import msgspec
 
 from arfx.errors import ArfxError
 from arfx.files import check_output
+from arfx.media.source import digest
 from arfx.offline.render import render_file
 from arfx.plugin.spec import EffectSpec
 
@@ -29,6 +32,7 @@ class _Receipt(msgspec.Struct):
     # For the digest of each output that a batch wrote, that of its input and look. The last but
     # one stays listed, since the receipt is written before the output takes its name.
     made: dict[str, str]
+    source: str = ""  # a digest of the input's path
 
 
 @dataclass(frozen=True)
@@ -60,38 +64,41 @@ def run(job: Job) -> Result:
 
 
 def _run(job: Job) -> Result:
-    wanted = f"{digest([job.source])} {job.look}"
+    contents, place = digest([job.source]), name_digest(job.source)
+    wanted = f"{contents} {job.look}"
     present = digest([job.output]) if job.output.is_file() else None
-    made = {key: value for key, value in _read_receipt(job.receipt).items() if key == present}
+    earlier = _read_receipt(job.receipt)
+    made = {key: value for key, value in earlier.made.items() if key == present}
     if wanted in made.values():
         return Result(str(job.source), str(job.output), "skipped")
     job.output.parent.mkdir(parents=True, exist_ok=True)
-    # An untouched output of an earlier batch is this job's to replace; anything else is not.
-    overwrite = job.overwrite or bool(made)
+    # Only an untouched rendering of this input is replaced: two cards can both hold C0001.MP4.
+    own = any(earlier.source == place or how.startswith(contents) for how in made.values())
+    overwrite = job.overwrite or own
+    if made and not overwrite:
+        raise ArfxError(f"{job.output}: made from another input; pass --overwrite to replace it")
     check_output(job.output, overwrite=overwrite, inputs=[job.source])
 
     job.staging.mkdir(parents=True, exist_ok=True)
     staged = job.staging / f"output{job.output.suffix}"  # its own name might read as a pattern
     report = render_file(job.source, staged, job.effects, overwrite=True, **job.settings)
     receipt = job.staging / "receipt"
-    receipt.write_bytes(msgspec.json.encode(_Receipt(VERSION, made | {digest([staged]): wanted})))
+    made[digest([staged])] = wanted
+    receipt.write_bytes(msgspec.json.encode(_Receipt(VERSION, made, place)))
     receipt.replace(job.receipt)
     check_output(job.output, overwrite=overwrite)
     staged.replace(job.output)
     return Result(str(job.source), str(job.output), "rendered", notes=report.notes)
 
 
-def _read_receipt(path: Path) -> dict[str, str]:
-    try:
+def _read_receipt(path: Path) -> _Receipt:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
         receipt = msgspec.json.decode(path.read_bytes(), type=_Receipt)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return {}
-    return receipt.made if receipt.version == VERSION else {}
+        if receipt.version == VERSION:
+            return receipt
+    return _Receipt(VERSION, {})
 
 
-def digest(files: Iterable[Path]) -> str:
-    whole = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, "sha256").digest())
-    return whole.hexdigest()
+def name_digest(path: Path) -> str:
+    """A file's name need not be valid Unicode, or short."""
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]

@@ -21,7 +21,7 @@ from arfx.media.picture_writer import (
 )
 from arfx.media.pictures import is_numbered
 from arfx.media.source import Source
-from arfx.media.standard import flattened, square_size, to_srgb
+from arfx.media.standard import flattened, is_srgb, square_size, to_srgb
 from arfx.media.stills import FORMATS, HOLD_ALPHA, HOLD_EXACTLY
 from arfx.media.writer import VideoWriter, choose_for
 
@@ -64,6 +64,8 @@ class Output:
             check_sequence(self.pattern, source, overwrite=self.overwrite)
         else:
             check_output(path, overwrite=self.overwrite, inputs=source.files)
+        if encoding.lossless and (change := self._change_of_colour()):
+            raise ArfxError(f"{path}: it can't hold the source's {change} without loss")
         if self.is_video:
             choose_for(path, replace(source.first, alpha=None), encoding)
             return
@@ -80,6 +82,14 @@ class Output:
         deep = source.first.color.depth > 8
         if encoding.lossless and (kind not in HOLD_EXACTLY or (deep and kind in ("WEBP", "BMP"))):
             raise ArfxError(f"{path}: this format can't hold the picture without loss; write .png")
+
+    def _change_of_colour(self) -> str | None:
+        color, suffix = self.source.first.color, (self.pattern or self.path).suffix.lower()
+        if not self.is_video and (color.transfer, color.primaries) != ("srgb", "bt709"):
+            return "HDR or wide colours"
+        if (self.is_video or suffix == ".bmp") and not is_srgb(self.source.icc_profile):
+            return "colour profile"
+        return None
 
     def holds_alpha(self, frame: Frame) -> bool:
         if not self.is_video:
@@ -132,7 +142,7 @@ class Output:
                 encoding=self.encoding,
                 overwrite=overwrite,
                 source=self.source,
-                trim_start=bool(self.start),
+                start=self.start,
                 end=self.end,
                 keep_location=self.keep_location,
             ) as writer:

@@ -1,6 +1,6 @@
 """Rendering effects on a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from fractions import Fraction
@@ -81,7 +81,7 @@ class _TurnedTransparent(Exception):
 def _render(
     analysis: Analysis,
     target: Output,
-    specs: Iterable[EffectSpec],
+    specs: Sequence[EffectSpec],
     *,
     overlay: bool,
     compare: bool,
@@ -90,6 +90,7 @@ def _render(
     source, view = analysis.source, StandardView(analysis.source)
     count = with_faces = 0
     ids: set[int] = set()
+    idle = list(specs)
     with ExitStack() as stack:
         pipeline = stack.enter_context(Pipeline(specs, overlay_only=overlay))
         analysed = stack.enter_context(closing(analysis.run(pipeline.needs, "Rendering")))
@@ -101,7 +102,7 @@ def _render(
                 if frame.alpha is not None or transparent:
                     transparent = target.holds_alpha(frame)
                 opened = stack.enter_context(target.open(alpha=transparent))
-                write = stack.enter_context(behind(opened))
+                write = stack.enter_context(behind(opened, heavy=source.is_heavy))
             if gained_alpha and not transparent:
                 raise (
                     _TurnedTransparent
@@ -111,9 +112,12 @@ def _render(
             write(side_by_side(item.stored, frame) if compare else frame)
             count += 1
             with_faces += bool(item.scene.faces)
+            idle = [spec for spec in idle if spec.view(item.scene) is None]
             ids.update(face.id for face in item.scene.faces)
     if not with_faces:
         source.note("no face was found")
+    for spec in idle:
+        source.note(f"{spec.name} was not drawn: no frame falls between its start and end")
     for spec in specs:
         for absent in sorted((spec.faces or set()) - ids):
             source.note(f"{spec.name} is for face {absent}, which never appears")

@@ -13,6 +13,7 @@ from arfx.errors import ArfxError
 from arfx.geometry import Floats
 from arfx.media.source import Source
 from arfx.media.standard import is_srgb
+from arfx.media.tuning import release_memory
 from arfx.offline.decoding import Decoded, decode
 from arfx.offline.spool import Spool
 from arfx.tracking.faces import FaceTracker
@@ -49,7 +50,7 @@ class Survey:
         self._times = array("d")
         self._ages: dict[int, int] = {}
         self._shot_began = self._settled = self._faceless = 0
-        size = sum(plane.nbytes for plane in source.first.planes)
+        size = source.frame_bytes
         size *= 1 if source.pixel_aspect == 1 and is_srgb(source.icc_profile) else 3
         window = math.ceil(_WINDOW * source.rate)
         self._window = window if source.seeks and window * size < _WINDOW_BYTES else None
@@ -80,6 +81,7 @@ class Survey:
         rest = self._settle(len(self.records))
         if len(rest) > len(self._recent):
             self._recent.clear()
+            release_memory()
         return rest
 
     def frames(self, numbers: range) -> Generator[Decoded, None, None]:

@@ -63,8 +63,8 @@ class TrackFile:
         if header.footage is not None and header.footage != source.fingerprint():
             raise self._other_footage("the pictures differ")
 
-    def scenes(self, start: float | None, end: float | None) -> Generator[Scene, None, None]:
-        header, source = self._header, self._source
+    def check_covers(self, start: float | None, end: float | None) -> None:
+        header = self._header
         if is_before(start or 0, header.start) or (
             header.end is not None and (end is None or is_before(header.end, end))
         ):
@@ -73,6 +73,9 @@ class TrackFile:
                 f"{self.path}: covers only --start {header.start or 0:g}{until}; "
                 "render that part, or track the whole"
             )
+
+    def scenes(self, start: float | None, end: float | None) -> Generator[Scene, None, None]:
+        source = self._source
         size, stretch = square_size(source.first, source.pixel_aspect), _stretch(source)
         decoder = msgspec.json.Decoder(Line)
         with closing(self._lines()) as lines:

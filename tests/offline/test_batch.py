@@ -57,10 +57,16 @@ def test_a_rerun_skips_only_what_is_finished(ff, folder, effect_folder, tmp_path
     assert (output / "a.mp4").read_text() == "someone's own edit"
     assert rerun(f"{effect}:start=0.1", overwrite=True) == "srs"
 
+    (tmp_path / "card 2").mkdir()
+    ff.pattern(tmp_path / "card 2/a.mp4", "-vf vflip")
+    (result,) = render_folder(tmp_path / "card 2", output, effect)
+    assert "made from another input" in result.error
+
 
 def test_faults_of_the_whole_batch_are_refused_at_once(folder, tmp_path):
     for output, effect, message in (
         (folder, "mesh", "holds the input"),
+        (folder / "day 2", "mesh", "holds some of the input"),
         (tmp_path / "out", "glases", "Did you mean"),
     ):
         with pytest.raises(ArfxError, match=message):

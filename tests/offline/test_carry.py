@@ -79,6 +79,22 @@ def test_sound_that_fits_is_copied_bit_for_bit(ff, masters, tmp_path, suffix):
     assert "51.5" in str(ff.probe(output))
 
 
+def test_sound_that_an_edit_list_hides_stays_out(ff, masters, tmp_path):
+    ff.run("-ss 1.3 -i {} -map v:0 -map a:0 -c copy {}", masters / "in.mp4", tmp_path / "cut.mp4")
+    render_file(tmp_path / "cut.mp4", tmp_path / "out.mkv", end=0.2)
+    assert float(ff.streams(tmp_path / "out.mkv", "audio")[0]["start_time"]) > -0.12
+
+
+def test_a_trim_keeps_the_frame_that_is_held_at_its_start(ff, tmp_path):
+    held = "-vf \"select='lt(t,0.1)+gte(t,2)'\" -fps_mode vfr"
+    screen = ff.pattern(tmp_path / "screen.mp4", held, seconds=2.08, sound=True)
+    for end, times in ((None, [0, 1, 1.04]), (1.5, [0])):
+        render_file(screen, tmp_path / "out.mp4", start=1, end=end, overwrite=True)
+        assert ff.times(tmp_path / "out.mp4") == pytest.approx(times)
+        lengths = [float(s["duration"]) for s in ff.probe(tmp_path / "out.mp4")["streams"]]
+        assert lengths == pytest.approx([(end or 2.08) - 1] * 2, abs=0.03)
+
+
 def test_drop_frame_timecode_counts_every_frame_once():
     rate, label = Fraction(30000, 1001), "00:08:59;00"
     assert advanced("00:00:59;29", 1, rate) == "00:01:00;02"

@@ -233,8 +233,9 @@ def test_image_sequences_go_in_and_come_out(ff, tmp_path):
     assert (ff.pixels(tmp_path / "out/frame_%06d.png", 96, 64) == expected).all()
     with pytest.raises(ArfxError, match="already exists"):
         render_file(tmp_path / "in", tmp_path / "out")
-    with pytest.raises(ArfxError, match="this is the input"):
-        render_file(tmp_path / "in", tmp_path / "in/shot_%d.png", overwrite=True)
+    for name in ("in/shot_%d.png", "in"):
+        with pytest.raises(ArfxError, match="this is the input"):
+            render_file(tmp_path / "in", tmp_path / name, overwrite=True)
     render_file(tmp_path / "in", tmp_path / "out", end=0.2, overwrite=True)
     assert len(list((tmp_path / "out").iterdir())) == 5
 

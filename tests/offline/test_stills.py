@@ -72,16 +72,28 @@ def test_a_wide_profile_is_kept_and_effects_keep_their_colour(
     assert as_srgb(tmp_path / "out.png")[4, 4] == pytest.approx((200, 30, 60), abs=2)
     assert array(tmp_path / "out.png")[4, 4, 0] < 190
 
+    deep = np.random.default_rng(0).integers(0, 1 << 16, (8, 8, 3), np.uint16)
+    profile = [cv2.IMAGE_METADATA_ICCP], [np.frombuffer(display_p3, np.uint8)]
+    cv2.imwriteWithMetadata(tmp_path / "deep.png", deep, *profile)
+    render_file(tmp_path / "deep.png", tmp_path / "deep.tif", lossless=True)
+    assert (cv2.imread(tmp_path / "deep.tif", cv2.IMREAD_UNCHANGED) == deep).all()
+    assert open_source(tmp_path / "deep.tif").icc_profile == display_p3
+    with pytest.raises(ArfxError, match="colour profile without loss"):
+        render_file(tmp_path / "in.png", tmp_path / "out.bmp", lossless=True)
+
 
 def test_the_place_is_dropped_unless_asked_for(tmp_path):
     exif = Image.Exif()
     exif[ExifTags.Base.Artist] = "Someone"
     exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
-    Image.new("RGB", (32, 32)).save(tmp_path / "in.jpg", exif=exif, xmp=b"<x>a thumbnail</x>")
+    Image.new("RGB", (32, 32)).save(
+        tmp_path / "in.jpg", exif=exif, dpi=(300, 300), xmp=b"<x>a thumbnail</x>"
+    )
     for keep in (False, True):
         render_file(tmp_path / "in.jpg", tmp_path / f"{keep}.jpg", keep_location=keep)
         with Image.open(tmp_path / f"{keep}.jpg") as result:
             assert result.getexif()[ExifTags.Base.Artist] == "Someone"
+            assert result.info["dpi"] == (300, 300)
             assert bool(result.getexif().get_ifd(ExifTags.IFD.GPSInfo)) == keep
         assert b"thumbnail" not in (tmp_path / f"{keep}.jpg").read_bytes()
 
