@@ -32,6 +32,9 @@ class Alarm:
         # Noisy footage stirs all the time.
         stir = verdict.stirred / (_LEAST_STIRRED + 2 * self._usual_stir)
         self._usual_stir += (verdict.stirred - self._usual_stir) * min(elapsed / 2, 1)
+        # A slip of the landmarks stirs much of the face a little. A hand changes part of it a lot.
+        if verdict.drifted < _LEAST_DRIFTED / 3:
+            stir = min(stir, max(stir / 2.5, 1))
         if stir > 2:
             self.insist()
         # Expressions stir a little and drift a lot, so those spend only the allowance's top.

@@ -108,7 +108,7 @@ class HandTracker:
             self._admit(frame, self._detector.find(frame, view), on_face=on_face)
 
     def patrol(self, frame: Frame, next_view: Callable[[], Region | None]) -> None:
-        """Do one frame's share of a slow search. Each round looks where `next_view` says, if at all."""
+        """One frame's share of a slow search. Each round looks where `next_view` says."""
         if self._found is not None:
             # Many a face or lamp looks like a palm on every round. It is ruled out only so often.
             tried = list(chain(*self._tried))
