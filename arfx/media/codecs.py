@@ -30,6 +30,7 @@ class Container(NamedTuple):
     codecs: tuple[str, ...]  # in order of preference
 
 
+QUICKTIME = ("mp4", "mov")  # the muxers with edit lists, codec tags and a pixel aspect
 _MP4 = Container("mp4", ("h264", "hevc", "vp9"))
 CONTAINERS = {
     ".mp4": _MP4,
@@ -132,7 +133,7 @@ def container_for(path: Path) -> Container:
 
 def holds_aspect(muxer: str, choice: Choice) -> bool:
     """Whether players learn of non-square pixels. PyAV can't set Matroska's own field for it."""
-    return muxer in ("mp4", "mov") or choice.encoder.startswith(("libx26", "h264", "hevc"))
+    return muxer in QUICKTIME or choice.encoder.startswith(("libx26", "h264", "hevc"))
 
 
 def suffix_for(own: str, codec: str | None, *, lossless: bool, alpha: bool) -> str:

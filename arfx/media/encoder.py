@@ -12,7 +12,7 @@ from av.container import OutputContainer
 from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
-from arfx.media.codecs import Choice, holds_aspect
+from arfx.media.codecs import QUICKTIME, Choice, holds_aspect
 from arfx.media.convert import ColorTags, full_chroma, to_av
 from arfx.media.demux import Packet
 from arfx.media.frame import Frame
@@ -69,10 +69,7 @@ class Encoder:
         context.thread_type = "AUTO"
         if source and source.pixel_aspect != 1 and holds_aspect(container.format.name, choice):
             context.sample_aspect_ratio = source.pixel_aspect
-        if choice.encoder.startswith(("libx265", "hevc")) and container.format.name in (
-            "mp4",
-            "mov",
-        ):
+        if choice.encoder.startswith(("libx265", "hevc")) and container.format.name in QUICKTIME:
             context.codec_tag = "hvc1"  # Apple's players take no other
         self._tag(first, source)
 

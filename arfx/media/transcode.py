@@ -12,6 +12,7 @@ from av.stream import Stream
 from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.stream import SubtitleStream
 
+from arfx.media.codecs import QUICKTIME
 from arfx.media.demux import Packet, move
 
 Packets = list["Packet[Any]"]
@@ -24,7 +25,6 @@ _PLAYABLE = {
 }
 _SOUND_ENCODERS = {"webm": "libopus", "matroska": "flac"}
 _SUBTITLE_ENCODERS = {"mp4": "mov_text", "mov": "mov_text", "matroska": "srt", "webm": "webvtt"}
-_EDIT_LISTS = ("mp4", "mov")
 # Seconds of sound that a decoder needs before the first that is heard.
 _RUN_IN = 0.1
 _MILLISECOND = Fraction(1, 1000)
@@ -62,7 +62,7 @@ class Copied(Route):
         self.stream = output.add_stream_from_template(source)
         self._start = start
         # The earliest sound kept. Only an edit list can hide more than a codec's own delay.
-        if output.format.name in _EDIT_LISTS:
+        if output.format.name in QUICKTIME:
             self._earliest = -_RUN_IN if start else -math.inf
         else:
             self._earliest = 0 if start else -_RUN_IN

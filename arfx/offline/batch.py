@@ -157,11 +157,8 @@ def _folded(name: Path) -> str:
 def _pinned(spec: EffectSpec) -> EffectSpec:
     """With its paths made absolute, since a worker has another working folder."""
     package = spec.package()
-    name = (
-        spec.name
-        if Path(spec.name).name == spec.name and package.path.is_absolute()
-        else str(package.folder)
-    )
+    installed = Path(spec.name).name == spec.name and package.path.is_absolute()
+    name = spec.name if installed else str(package.folder)
     return replace(spec, name=name, params=package.parse(spec.params))
 
 

@@ -12,6 +12,7 @@ from arfx.media.codecs import Encoding
 from arfx.media.frame import Frame
 from arfx.media.reader import StrPath, open_source
 from arfx.media.standard import StandardView
+from arfx.media.tuning import release_memory
 from arfx.media.writer import no_transparency
 from arfx.offline.analysis import Analysed, Analysis
 from arfx.offline.output import Output, side_by_side
@@ -104,12 +105,12 @@ def _render(
                 opened = stack.enter_context(target.open(alpha=transparent))
                 write = stack.enter_context(behind(opened, heavy=source.is_heavy))
             if gained_alpha and not transparent:
-                raise (
-                    _TurnedTransparent
-                    if target.holds_alpha(frame)
-                    else no_transparency(target.path)
-                )
+                if target.holds_alpha(frame):
+                    raise _TurnedTransparent
+                raise no_transparency(target.path)
             write(side_by_side(item.stored, frame) if compare else frame)
+            if source.is_heavy:
+                release_memory()
             count += 1
             with_faces += bool(item.scene.faces)
             idle = [spec for spec in idle if spec.view(item.scene) is None]

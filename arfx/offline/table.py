@@ -12,16 +12,8 @@ from arfx.signals.names import BLENDSHAPES
 
 _MEASURES = (
     *Signals._fields,
-    *(
-        "gaze_yaw",
-        "gaze_pitch",
-        "head_yaw",
-        "head_pitch",
-        "head_roll",
-        "head_x",
-        "head_y",
-        "head_z",
-    ),
+    *(f"gaze_{part}" for part in ("yaw", "pitch")),
+    *(f"head_{part}" for part in ("yaw", "pitch", "roll", "x", "y", "z")),
     *BLENDSHAPES,
     *(f"calibrated_{name}" for name in BLENDSHAPES),
 )

@@ -10,6 +10,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from tqdm import tqdm
+
 from arfx.errors import ArfxError
 from arfx.offline.jobs import Job, Result, run
 
@@ -63,6 +65,7 @@ class _Worker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers and tidies up
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:

@@ -27,6 +27,7 @@ def test_bad_files_and_crashes_cost_only_themselves(cli, ff, folder, effect_fold
     effect = effect_folder("if frame.width == 48: os.kill(os.getpid(), signal.SIGKILL)")
     done = cli("batch", folder, tmp_path / "out", "-e", effect, "--crf", "30", ok=False)
     assert "3 rendered, 0 skipped, 2 failed" in done.stdout
+    assert "Warning" not in done.stderr
     report = json.loads((tmp_path / "out/arfx-report.json").read_text())
     broken, crash = (file["error"] for file in report["files"] if file["status"] == "failed")
     assert "broken.mp4: not a video" in broken
