@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import av
 from av.container import InputContainer
+from av.stream import Stream
 
 from arfx.errors import ArfxError
 from arfx.media import v4l2
@@ -148,12 +149,12 @@ def read_camera(
                 heard_at = time.monotonic()
 
 
-def _next_packet(container: InputContainer) -> tuple["av.Packet[av.VideoStream]", float | None]:
+def _next_packet(container: InputContainer) -> tuple["av.Packet[Stream]", float | None]:
     """A copy, since the original lies in the driver's memory, which closing the camera frees."""
     original = next(container.demux(container.streams.video[0]))
     if original.pts is None and not original.size:
         raise av.EOFError(errno.EIO, "it stopped sending")
-    packet: av.Packet[av.VideoStream] = av.Packet(original.size)
+    packet = av.Packet(original.size)
     packet.update(bytes(original))
     return packet, None if original.pts is None else float(original.pts * original.time_base)
 

@@ -60,10 +60,14 @@ class App:
         for number in range(1, 10):
             self._keys[key._0 + number] = partial(self._sidebar.toggle_numbered, number)
 
+    @property
+    def has_input(self) -> bool:
+        return imgui.get_current_context().input_events_queue.size() > 0
+
     def is_stale(self) -> bool:
         """Whether the controls need drawing, even with no new frame to show."""
         now = time.monotonic()
-        if imgui.get_current_context().input_events_queue.size():
+        if self.has_input:
             self._touched_at = now
         return now - self._touched_at < 0.3 or now - self._drawn_at > 0.25
 

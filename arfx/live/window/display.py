@@ -13,6 +13,7 @@ from arfx.live.window.stage import Stage
 from arfx.live.window.surface import glfw_problem
 
 _LONGEST_WAIT = 0.05  # seconds; controls stay lively with no frames coming
+_INPUT_WAIT = 0.005  # Dear ImGui takes one queued key press for each drawing
 _ASLEEP_WAIT = 0.25
 _REMEMBER_EVERY = 1.0
 
@@ -43,7 +44,8 @@ class Display:
 
     def turn(self) -> None:
         session, outputs = self._session, self._session.outputs
-        self._undrawn += outputs.fresh.wait(_ASLEEP_WAIT if self._asleep else _LONGEST_WAIT)
+        patience = _INPUT_WAIT if self._app and self._app.has_input else _LONGEST_WAIT
+        self._undrawn += outputs.fresh.wait(_ASLEEP_WAIT if self._asleep else patience)
         outputs.fresh.clear()
         glfw.poll_events()
         windows = [window for window in (self._stage, self._app) if window]
