@@ -1,6 +1,8 @@
 """Track a frame, then run the effects on it, stage by stage."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 from typing import Self, overload
@@ -21,10 +23,12 @@ from arfx.scene import Scene
 from arfx.tracking.tracker import Tracker
 
 COVER = (38, 40, 46)  # shown in place of a picture that an effect should hide and cannot
+# OpenGL raises nothing: after one of these it has skipped the call.
+_SKIPPED = ("GL_INVALID_OPERATION", "GL_INVALID_FRAMEBUFFER_OPERATION", "GL_OUT_OF_MEMORY")
 
 
 class Pipeline:
-    """Use it from one thread at a time.
+    """Use one for each video. Calls from several threads take turns.
 
     With `overlay_only` the result is the effects alone, on transparency. An effect's error is
     raised, unless `on_error` is given: then that is told once, and the effect is switched off.
@@ -44,6 +48,7 @@ class Pipeline:
         self._overlay_only, self._on_error = overlay_only, on_error
         self._canvas = Canvas()
         self._closed = False
+        self._lock = threading.RLock()
         try:
             self.set_effects(effects)
         except BaseException:
@@ -57,23 +62,29 @@ class Pipeline:
     def process(self, picture: Frame | Pixels, time: float | None = None) -> Frame | Pixels:
         """Track and draw. An RGB array gives a new one: RGBA, if effects make it transparent."""
         frame = Frame.of(picture, time)
-        if self._tracker is None:
-            self._tracker = Tracker()
-        self._tracker.needs = self.needs
-        result = self.render(frame, self._tracker.track(frame))
+        with self._turn():
+            if self._tracker is None:
+                self._tracker = Tracker()
+            self._tracker.needs = self.needs
+            result = self.render(frame, self._tracker.track(frame))
         if isinstance(picture, Frame):
             return result
         if result.alpha is not None:
             return np.dstack([result.to_rgb(), result.alpha])
-        return result.to_rgb().copy() if result is frame else result.to_rgb()
+        rgb = result.to_rgb()
+        return rgb.copy() if np.may_share_memory(rgb, frame.planes[0]) else rgb
 
-    def render(self, frame: Frame, scene: Scene) -> Frame:
+    def render(self, frame: Frame | Pixels, scene: Scene) -> Frame:
         """Draw a tracked scene. `frame` is never changed, and is returned if nothing was drawn."""
-        if self._closed:
-            raise ArfxError("this pipeline is closed")
-        self.timings = dict.fromkeys((slot.name for slot in self.effects), 0.0)
-        steps = sorted(((slot, part) for slot in self.effects for part in slot.parts), key=_order)
-        with self._canvas.current():
+        frame = Frame.of(frame)
+        if self.hides and (scene.width, scene.height) != (frame.width, frame.height):
+            raise ArfxError(
+                f"the scene was tracked at {scene.width} x {scene.height}, so it cannot say "
+                f"what to hide in a picture of {frame.width} x {frame.height}"
+            )
+        with self._turn(), self._canvas.current():
+            self.timings = dict.fromkeys((slot.name for slot in self.effects), 0.0)
+            steps = sorted(((s, part) for s in self.effects for part in s.parts), key=_order)
             painting = (Matte if self._overlay_only else Painting)(self._canvas, frame)
             for slot, part in steps:
                 started = perf_counter()
@@ -88,13 +99,7 @@ class Pipeline:
     def _run(
         self, slot: Slot, part: Effect, painting: Painting, scene: Scene, view: Scene
     ) -> Scene:
-        # A disguise with no code of its own cannot deal with losing the face.
-        lost = part.hides and part.stage in OVERLAY_STAGES and not view.faces
-        if (
-            not slot.error
-            and part in slot.parts
-            and not (lost and not slot.package.manifest.python)
-        ):
+        if not slot.error and part in slot.parts and not slot.has_lost_its_face(part, view):
             try:
                 with blaming(slot.package):
                     return _apply(slot, part, painting, scene, view)
@@ -116,8 +121,9 @@ class Pipeline:
         reloaded = []
         for slot in self.effects:
             try:
-                if slot.reload_if_changed():
-                    reloaded.append(slot.name)
+                with self._turn():
+                    if slot.reload_if_changed():
+                        reloaded.append(slot.name)
             except ArfxError as error:
                 if self._on_error is None:
                     raise
@@ -126,6 +132,10 @@ class Pipeline:
 
     def set_effects(self, effects: Iterable[EffectLike] | EffectLike) -> None:
         """Effects that stay as they are keep running. On an error nothing changes."""
+        with self._turn():
+            self._set_effects(effects)
+
+    def _set_effects(self, effects: Iterable[EffectLike] | EffectLike) -> None:
         spare, slots = list(self.effects), []
         try:
             for spec in gather(effects).effects:
@@ -159,15 +169,23 @@ class Pipeline:
         return all(slot.shows_camera for slot in self.effects)
 
     def close(self) -> None:
-        if self._closed:
-            return
-        self._closed = True
-        try:
-            self.set_effects(())
-        finally:
-            self._canvas.close()
-            if self._tracker is not None and self._owns_tracker:
-                self._tracker.close()
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+            try:
+                self._set_effects(())
+            finally:
+                self._canvas.close()
+                if self._tracker is not None and self._owns_tracker:
+                    self._tracker.close()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:
+                raise ArfxError("this pipeline is closed")
+            yield
 
     def __enter__(self) -> Self:
         return self
@@ -183,6 +201,10 @@ def _order(step: tuple[Slot, Effect]) -> tuple[int, bool]:
 
 
 def _apply(slot: Slot, effect: Effect, painting: Painting, scene: Scene, view: Scene) -> Scene:
+    if effect.hides:
+        # Neither an earlier overlay's NaN nor its OpenGL error is this effect's.
+        painting.result()
+        _ = effect.canvas.gl.error
     effect.advance(view)
     for event in view.events:
         effect.on_event(event)
@@ -206,6 +228,8 @@ def _apply(slot: Slot, effect: Effect, painting: Painting, scene: Scene, view: S
     effect.draw(effect.canvas, view)
     if effect.hides or not overlay:
         painting.result()  # or a later effect could read the face from under the disguise
+    if effect.hides and (code := effect.canvas.gl.error) in _SKIPPED:
+        raise ArfxError(f"{slot.name}: OpenGL refused to draw it ({code})")
     if view.faces:
         slot.drew_a_face()
     return scene

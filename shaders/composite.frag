@@ -7,7 +7,8 @@ out vec4 result;
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 over = texelFetch(overlay, pixel, 0);
-    if (!(dot(abs(over), vec4(1.0)) > 0.0)) discard;
+    over = mix(over, vec4(0.0), isnan(over));  // a disguise's bad colour must not be a hole
+    if (over == vec4(0.0)) discard;
 
     vec4 texel = texelFetch(camera_codes, pixel, 0);
     vec3 signal = (TEXEL_TO_SIGNAL * vec4(texel.rgb, 1.0)).rgb;

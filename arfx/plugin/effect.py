@@ -67,6 +67,16 @@ class Effect:
     def close(self) -> None:
         """Let go of files and threads. OpenGL objects are freed for you."""
 
+    @property
+    def follows_faces(self) -> bool:
+        """It draws only where faces are tracked."""
+        return type(self).draw_face is not Effect.draw_face
+
+    @property
+    def sees_every_frame(self) -> bool:
+        """It has code of its own that can deal with losing a face."""
+        return type(self).draw is not Effect.draw or type(self).process is not Effect.process
+
     def state(self, owner: Face | Hand | None, make: Callable[[], State]) -> State:
         """What `make()` gave when this face or hand was first seen. It ends with them, or at a
         cut. Each class or function given as `make` has a state of its own."""

@@ -13,7 +13,7 @@ from arfx.errors import ArfxError, suggest
 from arfx.files import whole_file
 from arfx.gestures import GESTURES
 from arfx.plugin.catalog import find_installed, unknown_effect
-from arfx.plugin.manifest import FILE_NAME
+from arfx.plugin.manifest import FILE_NAME, Package
 from arfx.plugin.params import expand_home, is_file, plain
 from arfx.plugin.spec import EffectSpec, split
 from arfx.resources import user_folder
@@ -82,7 +82,8 @@ def _load_effect(entry: dict[str, Any], folder: Path) -> EffectSpec:
     if is_path:
         spec = replace(spec, name=str(_permitted(folder / name, folder)))
     package = spec.package()
-    if is_path and package.manifest.python and package.folder not in _chosen_files():
+    data_only = is_path and _python_entry(package) not in _chosen()
+    if data_only and package.manifest.python:
         raise ArfxError(
             f"{name} holds Python, which a look may not run. "
             f"If you trust it, move it to {user_folder() / 'effects'} and use its name"
@@ -91,7 +92,7 @@ def _load_effect(entry: dict[str, Any], folder: Path) -> EffectSpec:
     for value in values.values():
         if isinstance(value, Path):
             _permitted(value, folder)
-    return replace(spec, params=values)
+    return replace(spec, params=values, data_only=data_only)
 
 
 def _permitted(path: Path, folder: Path) -> Path:
@@ -99,7 +100,7 @@ def _permitted(path: Path, folder: Path) -> Path:
     if "\0" in str(path):
         raise ArfxError(f"{str(path)!r} is not a file name")
     path = path.resolve()
-    if not path.is_relative_to(folder) and path not in _chosen_files():
+    if not path.is_relative_to(folder) and path.as_uri() not in _chosen():
         raise ArfxError(f"{path} lies outside the look's folder; copy it there")
     return path
 
@@ -107,12 +108,13 @@ def _permitted(path: Path, folder: Path) -> Path:
 def save_look(look: Look, path: Path) -> None:
     """Replaces `path`. Files in its folder are named relative to it, so they can move together."""
     folder = path.parent.resolve()
-    chosen = set()
+    chosen: set[str] = set()
 
     def stored(value: Any) -> Any:
         if not isinstance(value, Path):
             return plain(value)
-        chosen.add(value := value.resolve())
+        value = value.resolve()
+        chosen.add(value.as_uri())
         inside = value.is_relative_to(folder)
         return f"./{value.relative_to(folder).as_posix()}" if inside else str(value)
 
@@ -120,6 +122,8 @@ def save_look(look: Look, path: Path) -> None:
     for spec in look.effects:
         package = spec.package()
         is_installed = Path(spec.name).name == spec.name and package.path.is_absolute()
+        if package.manifest.python and not (is_installed or spec.data_only):
+            chosen.add(_python_entry(package))
         entry = {"use": stored(spec.name if is_installed else package.folder)}
         entry |= {key: stored(value) for key, value in package.parse(spec.params).items()}
         entry |= {k: v for k, v in (("start", spec.start), ("end", spec.end)) if math.isfinite(v)}
@@ -138,14 +142,19 @@ def _chosen_list() -> Path:
     return user_folder() / "chosen-files.txt"
 
 
-def _chosen_files() -> set[Path]:
-    """What this user has picked themselves and saved in a look."""
+def _python_entry(package: Package) -> str:
+    """Leave to read a folder is not leave to run the Python that it may hold one day."""
+    return f"python {package.folder.as_uri()}"
+
+
+def _chosen() -> set[str]:
+    """What this user has saved in looks. As URIs, since a file's name can hold a line break."""
     listing = _chosen_list()
-    return set(map(Path, listing.read_text("utf-8").splitlines())) if listing.exists() else set()
+    return set(listing.read_text("utf-8").splitlines()) if listing.exists() else set()
 
 
-def _remember_chosen(paths: set[Path]) -> None:
-    if new := paths - _chosen_files():
+def _remember_chosen(entries: set[str]) -> None:
+    if new := entries - _chosen():
         _chosen_list().parent.mkdir(parents=True, exist_ok=True)
         with _chosen_list().open("a", encoding="utf-8") as listing:
-            listing.writelines(f"{path}\n" for path in new)
+            listing.writelines(f"{entry}\n" for entry in new)

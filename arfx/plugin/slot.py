@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from arfx.avatar.wearer import Wearer
 from arfx.errors import ArfxError
 from arfx.plugin.effect import Effect
 from arfx.plugin.layer_tables import OVERLAY_STAGES
@@ -16,6 +17,7 @@ from arfx.plugin.loader import blaming, effect_class
 from arfx.plugin.manifest import Package
 from arfx.plugin.spec import EffectSpec
 from arfx.render.canvas import Canvas
+from arfx.scene import Scene
 
 _WATCHED_FILES = 500
 
@@ -27,11 +29,16 @@ class _Version:
     parts: list[Effect]
     proven: bool = False  # it has drawn a face without failing
 
+    @property
+    def hides(self) -> bool:
+        return any(part.hides for part in self.parts)
+
 
 class Slot:
     def __init__(self, spec: EffectSpec, canvas: Canvas) -> None:
         self.error: ArfxError | None = None  # why it is switched off
         self._canvas = canvas
+        self._wearer = Wearer()
         self._now = self._create(spec.package(), spec)
         self._last_good: _Version | None = None
         self._stamp = self._files_stamp()
@@ -60,11 +67,12 @@ class Slot:
 
     @property
     def hides(self) -> bool:
-        return any(part.hides for part in self.parts)
+        return self._now.hides
 
     @property
     def shows_camera(self) -> bool:
-        return all(part.shows_camera for part in self.parts)
+        uncovered = self.error is not None and not self.hides
+        return uncovered or all(part.shows_camera for part in self.parts)
 
     @property
     def occluded(self) -> bool:
@@ -78,6 +86,14 @@ class Slot:
         return frozenset({"occlusion"} if self.occluded else ()).union(
             *(p.needs for p in self.parts)
         )
+
+    def has_lost_its_face(self, part: Effect, view: Scene) -> bool:
+        """It is a disguise with no code for that, and its wearer may be in view, untracked."""
+        on_faces = part.follows_faces or part.stage in OVERLAY_STAGES
+        if not (part.hides and on_faces) or any(p.sees_every_frame for p in self.parts):
+            return False
+        self._wearer.find(view)
+        return self._wearer.exposed
 
     def set(self, name: str, value: Any) -> None:
         """Change a parameter. On an error nothing changes. A preset resets what it names."""
@@ -93,10 +109,18 @@ class Slot:
             self._now, self._last_good, self.error = version, None, None
             self._stamp = self._files_stamp()
             return
+        try:
+            self._give(changed)
+        except ArfxError:
+            with suppress(ArfxError):
+                self._give({key: before[key] for key in changed})
+            raise
+        self._now.spec = spec
+
+    def _give(self, values: dict[str, Any]) -> None:
         with self._canvas.current(), blaming(self.package):
             for part in self.parts:
-                part.set_params(changed)
-        self._now.spec = spec
+                part.set_params(values)
 
     def reload_if_changed(self) -> bool:
         """Load it again if any of its files was saved. On an error it runs on as it was."""
@@ -119,11 +143,14 @@ class Slot:
 
     def fail(self, error: ArfxError) -> None:
         """Go back to the version before a reload, or else switch off."""
-        if self._last_good is None:
+        if self._last_good is None or (self.hides and not self._last_good.hides):
             self.error = error
-        else:
-            self._close(self._now)
-            self._now, self._last_good = self._last_good, None
+            return
+        failed, self._now, self._last_good = self._now, self._last_good, None
+        self._close(failed)
+        for name, value in failed.spec.params.items():  # what was chosen since the reload
+            with suppress(ArfxError):  # the older version may not take it
+                self.set(name, value)
 
     def close(self) -> None:
         for version in filter(None, (self._now, self._last_good)):
@@ -136,6 +163,10 @@ class Slot:
                 part.close()
 
     def _create(self, package: Package, spec: EffectSpec) -> _Version:
+        if spec.data_only and package.manifest.python:
+            raise ArfxError(
+                f"{package.folder}: this effect holds Python. If you trust it, name it with -e"
+            )
         spec = replace(spec, params=package.parse(spec.params))
         given = package, self._canvas, package.values(spec.params)
         with self._canvas.current(), blaming(package):

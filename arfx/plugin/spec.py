@@ -25,6 +25,8 @@ class EffectSpec:
     start: float = -math.inf  # seconds
     end: float = math.inf
     occlusion: bool = True
+    # Someone else's folder, which may not run Python even if it gains some later.
+    data_only: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, name: str, values: Mapping[str, Any]) -> Self:

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -128,3 +129,17 @@ def test_a_bad_change_leaves_the_running_effects_alone(make_effect, close_up):
         with pytest.raises(ArfxError, match="must be a colour"):
             slot.set("color", "#12")
         assert (pipeline.render(Frame.of(close_up[0]), close_up[1]).to_rgb() == (0, 0, 255)).all()
+
+
+def test_a_closed_pipeline_says_so(portrait):
+    (pipeline := Pipeline("mesh")).close()
+    for use in (lambda: pipeline.process(portrait), lambda: pipeline.set_effects("mesh")):
+        with pytest.raises(ArfxError, match="closed"):
+            use()
+
+
+def test_threads_take_turns(close_up):
+    with Pipeline("lipstick") as pipeline, ThreadPoolExecutor(3) as pool:
+        expected = pipeline.render(*close_up).to_rgb()
+        for result in pool.map(lambda _: pipeline.render(*close_up), range(9)):
+            assert np.array_equal(result.to_rgb(), expected)

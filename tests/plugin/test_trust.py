@@ -8,6 +8,8 @@ from PIL import Image
 
 from arfx import ArfxError, Pipeline
 from arfx.cli.main import main
+from arfx.plugin.look import Look, load_look, save_look
+from arfx.plugin.spec import EffectSpec
 
 TRAP = "open(__file__ + '.ran', 'w').close()"
 
@@ -120,3 +122,29 @@ def test_a_manifest_reaches_no_file_outside_its_folder(tmp_path, manifest):
     with pytest.raises(ArfxError, match=r"outside the \w+'s folder|in this shader's folder"):
         Pipeline(folder)
     assert not ran(tmp_path)
+
+
+@pytest.mark.parametrize("remembered", [False, True])
+def test_a_looks_effect_that_later_gains_python_never_runs_it(make_effect, tmp_path, remembered):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/effect.toml").write_text('version = 1\n[[layer]]\nkind = "warp"\nat = 4')
+    (look := tmp_path / "look.toml").write_text('version = 1\n[[effect]]\nuse = "mine"')
+    if remembered:
+        save_look(load_look(look), tmp_path / "last.toml")
+    with Pipeline(look) as pipeline:
+        make_effect(TRAP)
+        for attempt in (pipeline.reload_changed, lambda: pipeline.set_effects(look)):
+            with pytest.raises(ArfxError, match="holds Python"):
+                attempt()
+    assert not ran(tmp_path)
+
+
+def test_a_line_break_in_a_saved_files_name_permits_no_other_file(tmp_path):
+    (private := tmp_path / "private.png").touch()
+    (sly := tmp_path / f"theirs/a\n{private}").parent.mkdir(parents=True)
+    sly.touch()
+    save_look(Look([EffectSpec("background", {"show": sly})]), tmp_path / "last.toml")
+    look = tmp_path / "theirs/look.toml"
+    look.write_text(f'version = 1\n[[effect]]\nuse = "background"\nshow = "{private}"')
+    with pytest.raises(ArfxError, match="outside the look's folder"):
+        load_look(look)

@@ -9,7 +9,7 @@ import numpy as np
 from arfx.errors import ArfxError
 from arfx.geometry import Floats
 from arfx.plugin.effect import Effect
-from arfx.plugin.layer_tables import HAND_ANCHORS, LayerTable
+from arfx.plugin.layer_tables import HAND_ANCHORS, LayerTable, Lut
 from arfx.plugin.manifest import Package
 from arfx.plugin.params import Color
 from arfx.render.canvas import Canvas
@@ -26,6 +26,14 @@ class Layer(Effect, Generic[Declared]):
         self.table = table
         self.stage = package.stage_of(table)
         self.occlusion = getattr(table, "anchor", None) not in HAND_ANCHORS
+
+    @property
+    def follows_faces(self) -> bool:
+        return not isinstance(self.table, Lut) and getattr(self.table, "area", None) != "frame"
+
+    @property
+    def sees_every_frame(self) -> bool:
+        return False
 
     def number(self, value: float | str) -> float:
         return float(self._value(value))
