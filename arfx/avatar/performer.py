@@ -52,7 +52,7 @@ class Performer:
     def _shift(self, face: Face, time: float) -> Floats:
         place = face.pose[:3, 3]
         home = place if self._home is None else self._home
-        self._home = place + (home - place) * math.exp((self._time - time) / _SETTLING)
+        self._home = place + (home - place) * math.exp(min(self._time - time, 0) / _SETTLING)
         shift: Floats = _FURTHEST_SHIFT * np.tanh((place - self._home) / _FURTHEST_SHIFT / 2)
         return shift
 

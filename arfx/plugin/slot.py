@@ -38,6 +38,7 @@ class Slot:
     def __init__(self, spec: EffectSpec, canvas: Canvas) -> None:
         self.error: ArfxError | None = None  # why it is switched off
         self._canvas = canvas
+        self._closed = False
         self._wearer = Wearer()
         self._now = self._create(spec.package(), spec)
         self._last_good: _Version | None = None
@@ -97,6 +98,8 @@ class Slot:
 
     def set(self, name: str, value: Any) -> None:
         """Change a parameter. On an error nothing changes. A preset resets what it names."""
+        if self._closed:
+            raise ArfxError(f"{self.name} is no longer in a pipeline")
         change = self.package.parse({name: value})
         reset = self.package.manifest.presets.get(change.get("preset", ""), {})
         kept = {key: old for key, old in self.spec.params.items() if key not in reset}
@@ -106,7 +109,7 @@ class Slot:
         if self.error or any(self.package.params[key].needs_setup for key in changed):
             version = self._create(self.package, spec)
             self.close()
-            self._now, self._last_good, self.error = version, None, None
+            self._now, self._last_good, self.error, self._closed = version, None, None, False
             self._stamp = self._files_stamp()
             return
         try:
@@ -153,6 +156,7 @@ class Slot:
                 self.set(name, value)
 
     def close(self) -> None:
+        self._closed = True
         for version in filter(None, (self._now, self._last_good)):
             self._close(version)
 

@@ -100,7 +100,7 @@ class Matte(Painting):
             under = source.read(box).astype(np.float32)
             change = painted.read(box) - under
             least = abs(change) / np.maximum(np.where(change > 0, peak - under, under), 1)
-            share = np.maximum(coverage, least.max(axis=2)).clip(0, 1)
+            share = np.fmax(coverage, least.max(axis=2)).clip(0, 1)  # an effect may draw NaN
             alpha[box.slices] = np.maximum(alpha[box.slices], np.ceil(share * peak))
             level = alpha[box.slices][..., None]
             color = under + change * peak / np.maximum(level, 1)

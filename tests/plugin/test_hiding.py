@@ -90,3 +90,18 @@ def test_a_scene_of_another_size_is_refused(make_effect, close_up):
     rgb, scene = close_up
     with Pipeline(make_effect(RED, HIDES)) as pipeline, pytest.raises(ArfxError, match="tracked"):
         pipeline.render(rgb[::2, ::2], scene)
+
+
+def test_the_overlay_alone_is_an_opaque_cover_while_the_face_is_lost(make_effect, close_up):
+    rgb, scene = close_up
+    with Pipeline(make_effect(RED, HIDES), overlay_only=True) as pipeline:
+        matte = pipeline.render(rgb, replace(scene, faces=()))
+    assert (matte.alpha == 255).all()
+    assert (matte.to_rgb() == COVER).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_coverage_that_is_not_a_number_leaves_the_overlay_clear(make_effect, close_up):
+    nothing = FLAT.replace("COLOR", "vec4(zero / (zero + zero))")
+    with Pipeline(make_effect(nothing), overlay_only=True) as pipeline:
+        assert not pipeline.render(*close_up).alpha.any()

@@ -132,10 +132,20 @@ def test_a_bad_change_leaves_the_running_effects_alone(make_effect, close_up):
 
 
 def test_a_closed_pipeline_says_so(portrait):
-    (pipeline := Pipeline("mesh")).close()
+    with Pipeline("lipstick") as pipeline:
+        (slot,) = pipeline.effects
+    with pytest.raises(ArfxError, match="no longer"):
+        slot.set("color", "red")
     for use in (lambda: pipeline.process(portrait), lambda: pipeline.set_effects("mesh")):
         with pytest.raises(ArfxError, match="closed"):
             use()
+
+
+def test_a_still_may_follow_video_timed_by_the_wall_clock(close_up):
+    rgb, scene = close_up
+    with Pipeline("avatar") as pipeline:
+        pipeline.render(rgb, replace(scene, time=1.8e9))
+        assert not np.array_equal(pipeline.render(rgb, scene).to_rgb(), rgb)
 
 
 def test_threads_take_turns(close_up):
