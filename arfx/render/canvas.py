@@ -38,7 +38,7 @@ class Canvas:
         self.frame = Frame((np.zeros((2, 2, 3), np.uint8),))
         # Set by the host while cutouts may bypass the sheet.
         self.lay: Callable[[Cutout], None] | None = None
-        self._depth = 0
+        self._is_current = False
         self._touched = Regions()
         self._last_hulls: list[Box] = []
         self._has_depth = False
@@ -48,20 +48,21 @@ class Canvas:
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        if not self._depth:
-            self.gl.__enter__()
-        self._depth += 1
-        try:
+        if self._is_current:
             yield
-        finally:
-            self._depth -= 1
-            if not self._depth:
+            return
+        with self.gl:
+            self._is_current = True
+            try:
+                yield
+            finally:
+                self._is_current = False
                 self.gl.gc()
-                self.gl.__exit__(None, None, None)
 
     def close(self) -> None:
         with self.current():
-            self.gl.gc_mode = None  # its objects end with the context
+            # Its objects end with the context.
+            self.gl.gc_mode = None  # type: ignore[assignment]
         self.gl.release()
 
     # For effects.
@@ -185,7 +186,7 @@ class Canvas:
         gl, self._has_depth = self.gl, False
         gl.enable_only(moderngl.BLEND)
         gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-        gl.blend_equation = moderngl.FUNC_ADD
+        gl.blend_equation = moderngl.FUNC_ADD  # type: ignore[assignment]
         gl.depth_func, gl.front_face, gl.cull_face = "<", "ccw", "back"
         gl.wireframe, gl.polygon_offset = False, (0.0, 0.0)
         gl.clear_samplers()
@@ -238,7 +239,7 @@ class Canvas:
         targets = self._targets
         self._last_hulls = [box.grown(_TILE) for box in self._touched.hulls]
         for box in self._touched.hulls:
-            targets.prime_result(self.frame, box)
+            targets.load(self.frame, box)
         self.reset_state()
         self.gl.disable(moderngl.BLEND)
         targets.result.use()

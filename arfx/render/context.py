@@ -1,8 +1,10 @@
 """An OpenGL 3.3 core context that needs no window."""
 
+import ctypes
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +28,35 @@ _FIX = (
 
 
 def create_context() -> moderngl.Context:
-    """The new context is current. Its `gc()` frees the objects that nothing refers to."""
+    """Use it inside `with`. Its `gc()` frees the objects that nothing refers to."""
     reasons = []
     for choice in _CHOICES:
         try:
-            context = moderngl.create_context(require=330, standalone=True, **choice)
+            with _mesa_threaded():
+                context = moderngl.create_context(require=330, standalone=True, **choice)
         except Exception as error:  # glcontext raises the base class
             reasons.append(str(error))
         else:
             context.gc_mode = "context_gc"
             _spread_rasterisers()
+            if sys.platform == "win32":
+                # WGL would leave it tied to this thread, and no other could then enter it.
+                ctypes.windll.opengl32.wglMakeCurrent(None, None)
             return context
     raise ArfxError(f"OpenGL 3.3 is not available ({reasons[0]}). {_FIX}")
+
+
+@contextmanager
+def _mesa_threaded() -> Iterator[None]:
+    """Have Mesa run OpenGL calls on a thread of its own, beside the Python that issues them."""
+    settings = {"mesa_glthread": "true", "MESA_DEBUG": "silent"}  # it would announce the first
+    added = {name: value for name, value in settings.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
 
 
 def _spread_rasterisers() -> None:

@@ -126,4 +126,5 @@ def corners(box: Box) -> Floats:
 
 def quads(count: int) -> Ints:
     """The triangles of consecutive groups of four corners."""
-    return (4 * np.arange(count)[:, None, None] + [(0, 1, 2), (2, 1, 3)]).reshape(-1, 3)
+    triangles: Ints = np.add.outer(4 * np.arange(count), [(0, 1, 2), (2, 1, 3)]).reshape(-1, 3)
+    return triangles

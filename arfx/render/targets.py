@@ -35,7 +35,7 @@ class Targets:
         depth = gl.depth_renderbuffer(self.size)
         self.depth = gl.framebuffer((), depth)
         self.overlay_with_depth = gl.framebuffer(self.overlay_texture, depth)
-        self._loaded: list[tuple[Box, Pixels]] = []
+        self._loaded: list[Box] = []
 
     def fits(self, frame: Frame) -> bool:
         return (self.size, self.dtype) == ((frame.width, frame.height), frame.color.dtype)
@@ -44,22 +44,19 @@ class Targets:
         """What `source` holds is no longer the frame."""
         self._loaded.clear()
 
-    def load(self, frame: Frame, box: Box, wider: Box | None = None) -> tuple[Box, Pixels]:
-        """Make sure that `source` holds `box`, by uploading it or `wider`. Gives what it holds."""
-        for held, codes in self._loaded:
-            if held & box == box:
-                return held, codes
+    def load(self, frame: Frame, box: Box, wider: Box | None = None) -> None:
+        """Make sure that `source` holds `box`, by uploading it or `wider`.
+
+        `result` starts as a copy, so that compositing can skip the uncovered pixels.
+        """
+        if any(held & box == box for held in self._loaded):
+            return
         box = wider or box
         # Drivers copy four channels straight, and convert three pixel by pixel.
         codes = frame.read(box, alpha=True)
         self.source.write(codes, viewport(box))
-        self._loaded.append((box, codes))
-        return box, codes
-
-    def prime_result(self, frame: Frame, box: Box) -> None:
-        """Start `result` as the frame, so that the shader can skip uncovered pixels."""
-        held, codes = self.load(frame, box)
-        self._result.write(codes, viewport(held))
+        self._result.write(codes, viewport(box))
+        self._loaded.append(box)
 
     def store_result(self, frame: Frame, box: Box) -> None:
         codes = np.empty((box.height, box.width, 4), self.dtype)

@@ -1,6 +1,7 @@
 """Eyeshadow, brows, liner and lashes. All of it is built outwards from the lid lines, so it
 follows a blink and cannot reach the eye. Arrays hold both eyes, the right one first."""
 
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -50,6 +51,8 @@ _NOSE = SKIN_TRIANGLES[
     (abs(canonical.VERTICES[SKIN_TRIANGLES] - (0, 0.018, 0.065)) < (0.016, 0.03, 0.02)).all((1, 2))
 ]
 
+_NOSE_IN_THE_WAY = 0.55  # the sine of the turn at which it begins to cover the far eye
+
 _LID = spline(9, 2)
 _ALONG = np.linspace(0, 1, len(_LID))
 _MARKS = np.linspace(0, 1, 9)
@@ -58,6 +61,7 @@ _ROWS = np.maximum(1 - abs(_RINGS[:, None] - np.arange(4)), 0)
 _BROW = spline(5, 3)
 _BROW_ROWS = np.array([-0.15, 0.3, 0.7, 1.15])[:, None, None]
 _BROW_AMOUNT = np.outer([0, 1, 1, 0], np.interp(range(len(_BROW)), [0, 2, 8, 12], [0, 1, 0.9, 0]))
+_LINER_WIDTHS = np.interp(_ALONG, [0, 0.15, 0.5, 0.85, 1], [1, 1, 0.75, 0.35, 0])
 _WING = np.array([1, 0.66, 0.33])[:, None]
 _LASH_ROOTS = spline(9, 4)[1:25]
 _LASH_STEPS = np.linspace(0, 1, 4)[:, None]
@@ -88,7 +92,7 @@ class Eyes:
         axes = face.pose[:3, :3].T * (1, -1, -1)
         eye_widths = lengths(above[:, 0, 0, :2] - above[:, 0, -1, :2])
         visible = smoothstep(5, 12, eye_widths / millimetre)
-        if abs(axes[0, 2]) > 0.35:
+        if abs(axes[0, 2]) > _NOSE_IN_THE_WAY:
             self._hide_behind_nose(
                 canvas,
                 marks,
@@ -131,14 +135,7 @@ class Eyes:
     def _shadow(
         self, above: Floats, below: Floats, amount: Floats, skin: Floats, white: Floats
     ) -> None:
-        smoke = self.params.smoke
-        # How far out the colour reaches, in rings: furthest over the outer half of the lid.
-        upper = np.interp(_MARKS, [0, 0.15, 0.5, 0.85, 1], [2.1, 2.6, 2.5, 1.7, 0.2]) + 0.4 * smoke
-        lower = np.interp(_MARKS, [0, 0.2, 0.6, 1], [upper[0], 1 + smoke, 0.3 + 1.3 * smoke, 0.2])
-        weights = smoothstep(1.0, 0.25, _RINGS[:, None] / np.stack([upper, lower])[:, None])
-        weights[:, 0] *= 0.25
-        weights *= np.interp(_MARKS, [0, 0.25, 0.75, 1], [0.85, 1, 0.75, 0])
-        weights[1, :, 1:] *= np.interp(_MARKS[1:], [0, 0.25], [1, 0.3 + 0.6 * smoke])
+        weights = _shadow_weights(self.params.smoke)
         rings = np.stack([above, below], axis=1)
         points = _ROWS @ rings.reshape(4, 4, -1)
         self.powder.draw(
@@ -157,8 +154,7 @@ class Eyes:
         millimetre: float,
         edge: float,
     ) -> None:
-        widths = np.interp(_ALONG, [0, 0.15, 0.5, 0.85, 1], [1, 1, 0.75, 0.35, 0])
-        widths *= (0.25 + 0.75 * self.params.eyeliner) * millimetre
+        widths = _LINER_WIDTHS * (0.25 + 0.75 * self.params.eyeliner) * millimetre
         # The line's lower edge lies on the lid line.
         up = _normals(lid)
         up *= np.sign(up[:, len(_ALONG) // 2, :2] @ axes[1, :2])[:, None, None]
@@ -201,6 +197,19 @@ class Eyes:
         line[..., 0], line[..., 1], line[..., 2] = reach, half_widths, opacity[..., None]
         triangles = _repeated(grid(*reach.shape), reach.size, len(paths))
         self.stroke.draw(points.reshape(-1, 3), triangles, line=line.reshape(-1, 3))
+
+
+@lru_cache(maxsize=4)
+def _shadow_weights(smoke: float) -> Floats:
+    """The colour's share at each point of the grids above and below an eye."""
+    # How far out the colour reaches, in rings: furthest over the outer half of the lid.
+    upper = np.interp(_MARKS, [0, 0.15, 0.5, 0.85, 1], [2.1, 2.6, 2.5, 1.7, 0.2]) + 0.4 * smoke
+    lower = np.interp(_MARKS, [0, 0.2, 0.6, 1], [upper[0], 1 + smoke, 0.3 + 1.3 * smoke, 0.2])
+    weights = smoothstep(1.0, 0.25, _RINGS[:, None] / np.stack([upper, lower])[:, None])
+    weights[:, 0] *= 0.25
+    weights *= np.interp(_MARKS, [0, 0.25, 0.75, 1], [0.85, 1, 0.75, 0])
+    weights[1, :, 1:] *= np.interp(_MARKS[1:], [0, 0.25], [1, 0.3 + 0.6 * smoke])
+    return weights
 
 
 def _normals(paths: Floats) -> Floats:

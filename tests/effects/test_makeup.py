@@ -85,6 +85,6 @@ def test_the_mesh_is_drawn_on_the_landmarks(close_up):
 
 def test_a_turned_head_gets_its_eye_makeup_from_the_first_frame(close_up):
     rgb, scene = close_up
-    pose = scene.faces[0].pose @ affine(from_angles(0.5, 0))
+    pose = scene.faces[0].pose @ affine(from_angles(0.7, 0))
     turned = replace(scene, faces=(replace(scene.faces[0], pose=pose),))
     assert change("makeup:lipstick=0,blush=0", rgb, turned).max() > 30

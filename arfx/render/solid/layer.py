@@ -114,7 +114,7 @@ class Layer:
         from_pixels[:2, :2] = density * turn
         from_pixels[:2, 2] = -density * turn @ axis[0] - low
         size = int(high[0] - low[0]), int(high[1] - low[1])
-        return Grid(from_pixels, size, density, _bands(parts, box, margin))
+        return Grid(from_pixels, size, density, [box])
 
     @staticmethod
     def _margin(outline: Floats, light: Light) -> float:
