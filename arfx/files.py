@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from arfx.errors import ArfxError
 
@@ -41,3 +41,9 @@ def whole_file(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> I
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def on_other_share(name: object, folder: Path) -> bool:
+    """Told from the text alone: merely looking for such a file makes Windows log in to its host."""
+    drive = PureWindowsPath(str(name)).drive.lower()
+    return drive.startswith("\\\\") and drive != PureWindowsPath(folder).drive.lower()

@@ -10,7 +10,7 @@ import msgspec
 import tomli_w
 
 from arfx.errors import ArfxError, suggest
-from arfx.files import whole_file
+from arfx.files import on_other_share, whole_file
 from arfx.gestures import GESTURES
 from arfx.plugin.catalog import find_installed, unknown_effect
 from arfx.plugin.manifest import FILE_NAME, Package
@@ -72,6 +72,9 @@ def _load_effect(entry: dict[str, Any], folder: Path) -> EffectSpec:
     name = entry.pop("use", None)
     if not isinstance(name, str):
         raise ArfxError('each [[effect]] must say which it is, such as use = "lipstick"')
+    for value in (name, *entry.values()):
+        if on_other_share(value, folder) and (folder / str(value)).as_uri() not in _chosen():
+            raise ArfxError(f"{value} lies outside the look's folder; copy it there")
     spec = EffectSpec.of(name, entry)
     # Whatever is not installed is sought beside the look, never in the current folder.
     is_path = Path(name).name != name or name == FILE_NAME

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from arfx.errors import ArfxError, suggest
+from arfx.files import on_other_share
 from arfx.plugin.layer_tables import HAND_ANCHORS, Glsl, LayerTable, Stage
 from arfx.plugin.params import Color, Param
 from arfx.stored import place_of, read_toml
@@ -74,6 +75,7 @@ class Package:
 
     def file(self, name: str | Path) -> Path:
         """A file of this effect's. Nothing outside its folder can be named, even by a link."""
+        self._refuse_share(name)
         try:
             path = (self.folder / name).resolve()
             inside, exists = path.is_relative_to(self.folder), path.is_file()
@@ -92,6 +94,10 @@ class Package:
         """Every parameter: the defaults, under the preset, under the parsed values `chosen`."""
         preset = chosen.get("preset", self._defaults.get("preset"))
         return {**self._defaults, **self._presets.get(preset, {}), **chosen}
+
+    def _refuse_share(self, name: object) -> None:
+        if on_other_share(name, self.folder):
+            raise ArfxError(f"{self.path}: the file {str(name)!r} lies outside the effect's folder")
 
     def _check(self) -> None:
         if not self.stages:
@@ -130,6 +136,7 @@ class Package:
 
     def _default(self, name: str) -> Any:
         param = self.params[name]
+        self._refuse_share(param.default)
         try:
             value = param.parse(param.default, self.folder)
         except ArfxError as error:
@@ -142,6 +149,8 @@ class Package:
         return self.file(value) if isinstance(value, Path) else value
 
     def _own(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        for value in given.values():
+            self._refuse_share(value)
         values = self._parse(given, self.folder, str(self.path))
         return {k: self.file(v) if isinstance(v, Path) else v for k, v in values.items()}
 

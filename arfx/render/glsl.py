@@ -8,6 +8,7 @@ from pathlib import Path
 import moderngl
 
 from arfx.errors import ArfxError
+from arfx.files import on_other_share
 from arfx.resources import SHADERS
 
 MAX_SOURCE_BYTES = 1 << 20
@@ -78,6 +79,8 @@ class Source:
 
 def _find_include(name: str, folder: Path, where: str) -> Path:
     for root in (folder, SHADERS):
+        if on_other_share(name, root):
+            continue
         path = root / name
         if path.is_file() and path.resolve().is_relative_to(root.resolve()):
             return path

@@ -1,6 +1,7 @@
 """Python runs only from an effect that is installed or named by path, and data stays at home."""
 
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -148,3 +149,34 @@ def test_a_line_break_in_a_saved_files_name_permits_no_other_file(tmp_path):
     look.write_text(f'version = 1\n[[effect]]\nuse = "background"\nshow = "{private}"')
     with pytest.raises(ArfxError, match="outside the look's folder"):
         load_look(look)
+
+
+@pytest.mark.parametrize("share", [r"\\elsewhere\share\a.png", "//elsewhere/share/a.png"])
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("effect.toml", "[[layer]]\nkind = 'sticker'\nimage = 'SHARE'"),
+        ("effect.toml", PICTURE + "default = 'SHARE'"),
+        ("effect.toml", PICTURE + "[presets.a]\npicture = 'SHARE'"),
+        ("effect.toml", "[[layer]]\nkind = 'shader'\nfile = 'look.glsl'"),
+        ("look.toml", "[[effect]]\nuse = 'SHARE'"),
+        ("look.toml", "[[effect]]\nuse = 'background'\nshow = 'SHARE'"),
+    ],
+)
+def test_a_network_share_is_refused_without_being_looked_for(
+    tmp_path, monkeypatch, share, file, text
+):
+    def guarded(real):
+        def call(path, *arguments, **options):
+            if "elsewhere" in str(path):
+                pytest.fail(f"looked for {path}")
+            return real(path, *arguments, **options)
+
+        return call
+
+    (tmp_path / "look.glsl").write_text(f'#include "{share}"')
+    (tmp_path / file).write_text("version = 1\n" + text.replace("SHARE", share))
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, guarded(getattr(os, name)))
+    with pytest.raises(ArfxError, match=r"outside the \w+'s folder|in this shader's folder"):
+        Pipeline(tmp_path / file)
