@@ -82,7 +82,7 @@ class Wardrobe:
     def open(self, path: Path) -> None:
         """A look, an effect's folder, or a file for whichever effect takes its kind."""
         if path.is_dir() or path.name == FILE_NAME:
-            spec = EffectSpec(str(path.absolute()))
+            spec = EffectSpec(str(path.absolute()), data_only=True)
             if spec.package().manifest.python:
                 raise ArfxError(
                     f"{path}: this effect holds Python. If you trust it, run: arfx live -e {path}"

@@ -209,8 +209,9 @@ class Canvas:
 
     def begin(self, frame: Frame) -> None:
         """Start an empty overlay for this frame."""
-        self.reset_state()
-        for box in self._touched.pieces():
+        if self.touched:
+            self.reset_state()
+        for box in self._touched.pieces:
             self.framebuffer.clear(viewport=viewport(box))
         self._touched = Regions()
         if not self._targets.fits(frame):
@@ -245,7 +246,7 @@ class Canvas:
         targets.result.use()
         compositor = self._compositor if self.frame.alpha is None else self._alpha_compositor
         compositor.set(overlay=targets.overlay_texture)
-        points = np.concatenate([corners(box) for box in self._touched.pieces()])
+        points = np.concatenate([corners(box) for box in self._touched.pieces])
         compositor.draw_untouched(points, quads(len(points) // 4))
         for box in self._touched.hulls:
             targets.store_result(output, box)

@@ -3,8 +3,7 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +31,7 @@ def create_context() -> moderngl.Context:
     reasons = []
     for choice in _CHOICES:
         try:
-            with _mesa_threaded():
-                context = moderngl.create_context(require=330, standalone=True, **choice)
+            context = moderngl.create_context(require=330, standalone=True, **choice)
         except Exception as error:  # glcontext raises the base class
             reasons.append(str(error))
         else:
@@ -44,19 +42,6 @@ def create_context() -> moderngl.Context:
                 ctypes.windll.opengl32.wglMakeCurrent(None, None)
             return context
     raise ArfxError(f"OpenGL 3.3 is not available ({reasons[0]}). {_FIX}")
-
-
-@contextmanager
-def _mesa_threaded() -> Iterator[None]:
-    """Have Mesa run OpenGL calls on a thread of its own, beside the Python that issues them."""
-    settings = {"mesa_glthread": "true", "MESA_DEBUG": "silent"}  # it would announce the first
-    added = {name: value for name, value in settings.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            os.environ.pop(name, None)
 
 
 def _spread_rasterisers() -> None:

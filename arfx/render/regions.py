@@ -1,5 +1,6 @@
 """The boxes that a frame's effects have drawn in."""
 
+from functools import cached_property
 from itertools import pairwise
 
 from arfx.geometry import Box
@@ -17,11 +18,13 @@ class Regions:
 
     def add(self, box: Box) -> None:
         self._boxes.add(box)
+        vars(self).pop("pieces", None)
         while hull := next((hull for hull in self.hulls if _belong_together(hull, box)), None):
             self.hulls.remove(hull)
             box |= hull
         self.hulls.append(box)
 
+    @cached_property
     def pieces(self) -> list[Box]:
         """Disjoint boxes that cover exactly what was added: for shading."""
         boxes = sorted(self._boxes)

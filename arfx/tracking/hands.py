@@ -16,12 +16,12 @@ from arfx.models import store
 from arfx.models.network import Network
 from arfx.scene import Event, Face, Hand
 from arfx.tracking.chart import colors_at
-from arfx.tracking.detector import Detection
+from arfx.tracking.detector import Detection, palm_detector
 from arfx.tracking.follower import Follower, Track
-from arfx.tracking.palms import PalmDetector
 from arfx.tracking.region import Region, crop, direction
 
 MAX_HANDS = 2
+_LEAST_PALM = 0.45  # of the detector's score
 # A gesture starts once it has been held this long, and ends once it has been gone this long.
 HOLD_SECONDS = 0.25
 # In palm lengths a second. A hand on its way somewhere passes through shapes it doesn't mean.
@@ -58,7 +58,7 @@ class HandTracker:
     """Each frame, call `follow`, then `search` or `patrol` as needed, then `report`."""
 
     def __init__(self) -> None:
-        self._detector = PalmDetector()
+        self._detector = palm_detector()
         self._network = Network(store.load(store.HAND))
         self._follower = Follower(self._measure, MAX_HANDS)
         self.reset()
@@ -105,7 +105,7 @@ class HandTracker:
     def search(self, frame: Frame, view: Region, *, on_face: bool = False) -> None:
         """Look now for more hands in part of the frame, and for better fits of doubtful ones."""
         if not self._follower.full or self.in_doubt:
-            self._admit(frame, self._detector.find(frame, view), on_face=on_face)
+            self._admit(frame, self._detector.find(frame, view, _LEAST_PALM), on_face=on_face)
 
     def patrol(self, frame: Frame, next_view: Callable[[], Region | None]) -> None:
         """One frame's share of a slow search. Each round looks where `next_view` says."""
@@ -119,7 +119,7 @@ class HandTracker:
         elif self._round is not None:
             self._found = next(self._round)
         elif (not self._follower.full or self.in_doubt) and (view := next_view()):
-            self._round = self._detector.steps(frame, view)
+            self._round = self._detector.steps(frame, view, _LEAST_PALM)
             next(self._round)
 
     def _admit(self, frame: Frame, palms: list[Detection], *, on_face: bool = False) -> None:

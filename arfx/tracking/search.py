@@ -14,8 +14,8 @@ import numpy as np
 from arfx.geometry import Floats, Pixels
 from arfx.media.frame import Frame
 from arfx.tracking.changes import CELLS
-from arfx.tracking.detector import Detection, Detector, far_face_detector, near_face_detector
-from arfx.tracking.region import Region, crop, direction
+from arfx.tracking.detector import Detection, Detector, Steps, far_face_detector, near_face_detector
+from arfx.tracking.region import Region, direction
 
 # Costs are in runs of the near detector, not in time, so that every machine finds the same faces.
 _FAR_COST = 2.7
@@ -64,6 +64,7 @@ class FaceSearch:
         self._changed, self._seen_at = np.zeros((2, len(self._views)))
         self._activity = activity.flatten()
         self._credit, self._frames = 0.0, 0
+        self._begun: Steps | None = None
 
     def everywhere(self, frame: Frame, *, rolled: bool) -> list[Detection]:
         """The faces in all the upright views, or in all the rolled ones."""
@@ -71,19 +72,18 @@ class FaceSearch:
         whole = Region.covering(frame).size
         views = [v for v in self._views if v.detector is self.far or v.region.size >= whole]
         chosen = [view for view in views if bool(view.region.angle) == rolled]
-        return _distinct(
-            face for view in chosen for face in look(view.detector, frame, view.region)
-        )
+        return _distinct(face for view in chosen for face in view.detector.find(frame, view.region))
 
     def glance(self, frame: Frame, *, far: bool) -> list[Detection]:
         """The faces in the whole frame, seen once by the near detector and maybe the far one."""
+        self._begun = None  # it was of another shot, or from before the faces were lost
         detectors = [self.near, self.far] if far else [self.near]
         whole = Region.covering(frame)
-        return _distinct(face for detector in detectors for face in look(detector, frame, whole))
+        return _distinct(face for detector in detectors for face in detector.find(frame, whole))
 
     def closer(self, frame: Frame, region: Region) -> Detection | None:
         """The face in or near a region, from an upright view of just that."""
-        found = look(self.near, frame, region.grown(1.8), min_score=0.4)
+        found = self.near.find(frame, region.grown(1.8), min_score=0.4)
         near = [face for face in found if region.distance(face.box) < 0.7]
         return min(near, key=lambda face: region.distance(face.box), default=None)
 
@@ -103,10 +103,14 @@ class FaceSearch:
     ) -> list[Detection]:
         """Earn this frame's credit and look at one view, if that can be afforded and is due.
 
-        The far detector takes too long for a frame that has faces to draw.
+        With faces to draw, only the near detector looks, and it takes two frames over it.
         """
         self._frames += 1
         self._credit = min(self._credit + credit, 1)
+        begun, self._begun = self._begun, None
+        if begun and followed:
+            found = next(begun)
+            return _distinct(found or [])
         if self._credit < 0:
             return []
         before, self._activity = self._activity, activity.flatten()
@@ -129,16 +133,17 @@ class FaceSearch:
             return []
         self._changed[best], self._seen_at[best] = 0, self._frames
         self.charge(1 if self._is_near[best] else _FAR_COST)
-        return _distinct(look(self._views[best].detector, frame, self._views[best].region))
+        detector, region, _ = self._views[best]
+        if not followed:
+            return _distinct(detector.find(frame, region))
+        self._begun = detector.steps(frame, region)
+        next(self._begun)
+        return []
 
     def _within(self, region: Region) -> Pixels:
         x, y = self._cells
         inside: Pixels = np.maximum(abs(x - region.x), abs(y - region.y)) < region.size / 2
         return inside
-
-
-def look(detector: Detector, frame: Frame, view: Region, min_score: float = 0.5) -> list[Detection]:
-    return detector.detect(crop(frame, view, detector.side, black=True), view, min_score)
 
 
 def mesh_region(face: Detection) -> Region:

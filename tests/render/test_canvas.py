@@ -119,7 +119,7 @@ def test_regions_cover_each_touched_pixel_once(seed):
     for corner in random.integers(0, 800, (6, 2)):
         regions.add(box := Box(*corner, *(corner + random.integers(1, 200, 2))))
         touched[box.slices] = 1
-    for count, boxes in ((pieces, regions.pieces()), (hulls, regions.hulls)):
+    for count, boxes in ((pieces, regions.pieces), (hulls, regions.hulls)):
         for box in boxes:
             count[box.slices] += 1
     assert np.array_equal(pieces, touched)
