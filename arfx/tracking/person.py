@@ -1,12 +1,13 @@
 """The mask of people, from MediaPipe's selfie segmentation, held steady from frame to frame."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 import cv2
 import numpy as np
 
-from arfx.geometry import Pixels
+from arfx.geometry import Floats, Pixels
 from arfx.media.frame import Frame
 from arfx.models import store
 from arfx.models.network import Network
@@ -21,13 +22,19 @@ _NOISE, _MOTION = 2.0, 7.0
 class PersonFinder:
     def __init__(self) -> None:
         self._network = cache(lambda model: Network(store.load(model)))
+        self._worker = ThreadPoolExecutor(1, "arfx-person")
+        self._begun: tuple[Frame, Future[tuple[Pixels, Pixels, Floats]]] | None = None
         self.reset()
 
     def reset(self) -> None:
         self._last: tuple[Pixels, Pixels] | None = None
         self._people: Pixels | None = None
 
-    def find(self, frame: Frame, faces: Sequence[Face], elapsed: float) -> Mask:
+    def begin(self, frame: Frame) -> None:
+        """Start the network on another core, for the `find` that follows."""
+        self._begun = frame, self._worker.submit(self._segment, frame)
+
+    def _segment(self, frame: Frame) -> tuple[Pixels, Pixels, Floats]:
         wide = frame.width > 1.2 * frame.height
         network = self._network(store.SELFIE_WIDE if wide else store.SELFIE_SQUARE)
         size = network.width, network.height
@@ -35,6 +42,14 @@ class PersonFinder:
         picture = sample(frame, to_frame, size)
         chance = network(picture)[0][..., 0]
         gray = cv2.blur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (3, 3))
+        return chance, gray, to_frame
+
+    def find(self, frame: Frame, faces: Sequence[Face], elapsed: float) -> Mask:
+        if self._begun is None or self._begun[0] is not frame:
+            self.begin(frame)
+        assert self._begun
+        chance, gray, to_frame = self._begun[1].result()
+        self._begun = None
         if self._last is not None:
             last_chance, last_gray = self._last
             change = cv2.blur(cv2.absdiff(gray, last_gray), (7, 7))

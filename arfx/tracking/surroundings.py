@@ -51,6 +51,11 @@ class Surroundings:
     def reset(self) -> None:
         self._last = None
 
+    def begin(self, frame: Frame, needs: Collection[str]) -> None:
+        """Start the work that does not depend on the faces, to run while they are tracked."""
+        if "person" in needs:
+            self._person.begin(frame)
+
     def read(self, frame: Frame, scene: Scene, needs: Collection[str]) -> Scene:
         """The scene with what `needs` names: "hands", "person", "occlusion" and "light"."""
         step = self._step(scene)
@@ -58,10 +63,6 @@ class Surroundings:
         # Each part starts afresh unless it ran on the frame that this one continues.
         running = frozenset() if step is None else self._needs
         self._needs = frozenset(needs)
-        if "person" in needs:
-            if "person" not in running:
-                self._person.reset()
-            scene = replace(scene, person=self._person.find(frame, scene.faces, elapsed))
         if self._needs & _NEED_HANDS:
             if not running & _NEED_HANDS:
                 self._hands.reset()
@@ -75,6 +76,10 @@ class Surroundings:
         elif "occlusion" in needs and self._hands.recent:
             self._hands.keep_near([Region.around(face.landmarks) for face in scene.faces])
 
+        if "person" in needs:
+            if "person" not in running:
+                self._person.reset()
+            scene = replace(scene, person=self._person.find(frame, scene.faces, elapsed))
         faces = (self._fill(frame, face, elapsed) for face in scene.faces)
         return replace(scene, faces=tuple(faces))
 

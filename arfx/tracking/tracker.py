@@ -64,6 +64,7 @@ class Tracker:
     def track(self, picture: Frame | Pixels, time: float | None = None) -> Scene:
         """Track an H x W x 3 uint8 RGB array or a Frame. With no time in seconds, it is a still."""
         frame = Frame.of(picture, time)
+        self._surroundings.begin(frame, self._needs)
         scene = self._signals.read(self._faces.track(frame))
         return self._surroundings.read(frame, scene, self._needs)
 
