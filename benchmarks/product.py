@@ -20,7 +20,7 @@ from benchmarks.live import CLIP, LOOK, RATE, call_clip
 from benchmarks.offline import measure
 
 HEIGHTS = 480, 720, 1080, 2160
-FRAMES, WARM_UP = 14, 4
+FRAMES, WARM_UP = 26, 6
 # Each gives, from the close-up, its zoom and how often it is repeated across and down.
 SHOTS = {"one face": (1, 1), "four faces": (1, 2), "a face that fills the frame": (1.6, 1)}
 
