@@ -70,7 +70,7 @@ class Appearance:
         if np.count_nonzero(clear) > _LEAST_TEXELS:
             # Exposure and white balance move the whole face at once.
             shift = _middle(now - self._memory, clear)
-            self._memory = cv2.add(self._memory, np.append(shift, 0.0))
+            self._memory = cv2.add(self._memory, np.array([*shift, 0], np.float64))
         strange = _strangeness(_unexplained(now, self._memory))
         sure = self._find_things(now, strange * judged, clear, chart.facing)
         sure |= _hidden_lips(now, visible)
