@@ -81,9 +81,10 @@ def test_a_cluster_finishes_when_one_of_two_workers_is_killed(ff, folder, effect
     once = tmp_path / "alive"
     once.touch()
     effect = effect_folder(
-        f"if (frame.time or 0) > 0.2 and Path({str(once)!r}).exists():\n"
-        f"    Path({str(once)!r}).unlink()\n"
-        "    os.kill(os.getpid(), signal.SIGKILL)"
+        f"with __import__('contextlib').suppress(FileNotFoundError):\n"
+        "    if (frame.time or 0) > 0.2:\n"
+        f"        Path({str(once)!r}).unlink()\n"
+        "        os.kill(os.getpid(), signal.SIGKILL)"
     )
     with distributed.LocalCluster(
         n_workers=2,
@@ -94,5 +95,8 @@ def test_a_cluster_finishes_when_one_of_two_workers_is_killed(ff, folder, effect
     ) as cluster:
         results = render_folder(folder, tmp_path / "out", effect, cluster=cluster.scheduler_address)
     assert not once.exists()
-    assert [result.status for result in results] == ["rendered"] * 6
+    # A job whose result died with the worker runs again, and finds its file finished.
+    assert [(result.error, Path(result.output).exists()) for result in results] == [
+        (None, True)
+    ] * 6
     assert [len(ff.times(path)) for path in (tmp_path / "out").glob("*.mp4")] == [10] * 5
