@@ -90,3 +90,18 @@ def make_effect(tmp_path):
 @pytest.fixture(scope="session")
 def ffmpeg_path():
     return shutil.which("ffmpeg") or pytest.skip("needs ffmpeg and ffprobe on the PATH")
+
+
+@pytest.fixture(scope="session")
+def fuzz():
+    """Damage these files under a memory and time cap, and count the refusals that name the file."""
+    if sys.platform != "linux":
+        pytest.skip("the caps are Linux's")
+
+    def run(rounds, *files):
+        command = [sys.executable, "-P", Path(__file__).with_name("fuzz.py"), str(rounds), "0"]
+        done = subprocess.run([*command, *files], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return int(done.stdout)
+
+    return run

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -176,3 +177,8 @@ def test_compare(ff, face_clip, tracks, rendered, tmp_path):
     assert (
         both.reshape(-1, 512) == np.hstack([before.reshape(-1, 256), after.reshape(-1, 256)])
     ).all()
+
+
+def test_damaged_track_files_give_clear_errors(fuzz, face_clip, tracks, tmp_path):
+    shutil.copy(face_clip, tmp_path / "a.mp4")
+    assert 10 < fuzz(40, shutil.copy(tracks, tmp_path / "a.jsonl")) < 40

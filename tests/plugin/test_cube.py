@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from arfx import ArfxError, Frame, Pipeline, Scene
 from arfx.plugin.cube import read_cube
+from arfx.resources import EFFECTS
 
 SMALL = 'TITLE "a"\nLUT_1D_SIZE 2\nDOMAIN_MAX 1 1 2\nLUT_3D_SIZE 2\n0 0 0\n1 .5 1\n' + "".join(
     f"{g} {b} {r}\n" for b in (0, 1) for g in (0, 1) for r in (0, 1)
@@ -59,3 +61,9 @@ def test_a_damaged_file_is_read_or_explained(tmp_path):
         except ArfxError as error:
             outcomes.add(str(error).startswith(str(tmp_path)))
     assert outcomes == {"Cube", True}
+
+
+def test_damaged_luts_and_manifests_stay_within_the_caps(fuzz, tmp_path):
+    (tmp_path / "a.cube").write_text(SMALL)
+    manifest = shutil.copy(EFFECTS / "reshape/effect.toml", tmp_path)
+    assert 50 < fuzz(120, tmp_path / "a.cube", manifest) <= 120
