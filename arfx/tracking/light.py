@@ -12,7 +12,7 @@ import numpy as np
 
 from arfx import canonical
 from arfx.geometry import Box, Floats, Pixels
-from arfx.media.color import to_linear
+from arfx.media.color import LUMINANCE, to_linear
 from arfx.media.frame import Frame
 from arfx.scene import Face, Light
 from arfx.tracking.chart import Chart, colors_at, normals, region
@@ -22,7 +22,6 @@ from arfx.tracking.region import sample
 _MEASURE_SECONDS, _TURNS = 0.09, 3
 _SMOOTH_SECONDS = 0.4  # of each of two stages
 _LINEAR = to_linear(np.linspace(0, 1, 256, dtype=np.float32))
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 # The white of an eye beside white paper, for eyes at the dim end of the usual range.
 _SCLERA = np.array([0.23, 0.18, 0.172])
 _WELL_LIT = 0.7  # white paper in a picture with the usual exposure
@@ -93,7 +92,7 @@ def _shading(chart: Chart, pose: Floats) -> Floats:
     skin = _bare_skin() & (chart.facing > 0.4)
     if np.count_nonzero(skin) < 40:
         return _USUAL_SHADING
-    brightness = _LINEAR[chart.rgb[skin]] @ _LUMINANCE
+    brightness = _LINEAR[chart.rgb[skin]] @ LUMINANCE
     # Shine stands out more on dark skin, so the brightest of it is cut off.
     brightness = np.minimum(brightness, np.sort(brightness)[int(0.85 * len(brightness))]) + 1e-3
     brightness /= brightness.mean()
@@ -113,7 +112,7 @@ def _shading(chart: Chart, pose: Floats) -> Floats:
 
 def _white(eyes: Floats, room: Floats) -> Floats:
     """White paper at the face, in linear RGB."""
-    eye_level, room_level = float(eyes @ _LUMINANCE), float(room @ _LUMINANCE)
+    eye_level, room_level = float(eyes @ LUMINANCE), float(room @ LUMINANCE)
     # A dark room may only be painted dark. Eyes differ too much between people to give a level,
     # so they only vouch for enough light.
     level = max(room_level, min(eye_level, _WELL_LIT))
@@ -121,7 +120,7 @@ def _white(eyes: Floats, room: Floats) -> Floats:
     # Cameras take out most of the light's colour, and neither source is sure.
     tint = (eyes / eye_level) ** 0.25 * (room / room_level) ** 0.45
     tint = tint.clip(0.6, 1.5)
-    white: Floats = level * tint / (tint @ _LUMINANCE)
+    white: Floats = level * tint / (tint @ LUMINANCE)
     return white
 
 
@@ -139,7 +138,7 @@ def _eye_white(frame: Frame, landmarks: Floats) -> Floats | None:
     places = (upper + (lower - upper) * heights)[:, opened, 1:-1].reshape(3, -1, 2)
     colors = _LINEAR[colors_at(frame, places.astype(np.float32)).reshape(-1, 3)]
     # The iris is the darker part; the very brightest may be a glint.
-    ranked = colors[np.argsort(colors @ _LUMINANCE)]
+    ranked = colors[np.argsort(colors @ LUMINANCE)]
     white: Floats = (ranked[int(0.7 * len(ranked)) : -2].mean(axis=0) + 0.002) / _SCLERA
     return white
 
@@ -155,7 +154,7 @@ def _room_white(frame: Frame, face: Face) -> Floats:
     if np.count_nonzero(elsewhere) < 20:
         return np.full(3, 0.5)
     colors = colors[elsewhere]
-    luminance = colors @ _LUMINANCE
+    luminance = colors @ LUMINANCE
     tints = np.log(colors / luminance[:, None])
     # Light runs from orange to blue. Other colours, and strong ones, belong to the things lit.
     warmth, green = tints[:, 0] - tints[:, 2], tints[:, 1] - (tints[:, 0] + tints[:, 2]) / 2
